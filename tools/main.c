@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/* srptctl: finds the verb and runs it. */
+#include <errno.h>
+
+#include "output.h"
+#include "sys.h"
+#include "verbs.h"
+
+/* In the order of the help.  The first is what runs when none is named. */
+static const struct verb *const verbs[] = {
+	&verb_ports,
+};
+
+/* Whether @word is the verb's name, or the first word of it. */
+static bool begins_with(const struct verb *verb, const char *word)
+{
+	const char *rest = str_after(verb->name, word);
+
+	return rest && (!*rest || *rest == ' ');
+}
+
+/* Lists the verbs that begin with @word, or all of them. */
+static void print_verbs(FILE *stream, const char *word)
+{
+	fputs("Usage: srptctl [VERB] [ARGUMENTS] [OPTIONS]\n\n", stream);
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
+		if (!word || begins_with(verbs[i], word))
+			fprintf(stream, "  %-17s %s\n", verbs[i]->name, verbs[i]->summary);
+	fputs("\nSee 'srptctl VERB --help' and srptctl(8).\n", stream);
+}
+
+static bool is_help(const char *word)
+{
+	return str_eq(word, "help") || str_eq(word, "--help") || str_eq(word, "-h");
+}
+
+/* Runs, or with @help describes, the verb that @argv starts with. */
+static int dispatch(int argc, char **argv, bool help)
+{
+	bool known = false;
+
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
+		const char *second = strchr(verbs[i]->name, ' ');
+		int skip = second ? 1 : 0;
+
+		if (!begins_with(verbs[i], argv[0]))
+			continue;
+		known = true;
+		if (second && !str_eq(second + 1, argv[1]))
+			continue;
+		if (!help)
+			return verb_run(verbs[i], argc - skip, argv + skip);
+		verb_print_help(verbs[i]);
+		return EXIT_OK;
+	}
+	if (!known) {
+		fail("unknown verb \"%s\"; see 'srptctl help'", argv[0]);
+		return EXIT_USAGE;
+	}
+	help = help || is_help(argv[1]);
+	print_verbs(help ? stdout : stderr, argv[0]);
+	return help ? EXIT_OK : EXIT_USAGE;
+}
+
+static int run(int argc, char **argv)
+{
+	if (str_eq(argv[1], "--version")) {
+		puts("srptctl " SRPT_VERSION);
+		return EXIT_OK;
+	}
+	if (is_help(argv[1]) && argc > 2)
+		return dispatch(argc - 2, argv + 2, true);
+	if (is_help(argv[1])) {
+		print_verbs(stdout, NULL);
+		return EXIT_OK;
+	}
+	if (argc < 2 || argv[1][0] == '-')
+		return verb_run(verbs[0], argc, argv);
+	return dispatch(argc - 1, argv + 1, false);
+}
+
+int main(int argc, char **argv)
+{
+	int status;
+
+	if (argc < 1)
+		return EXIT_USAGE;
+	sys_set_root(secure_getenv("SRPTCTL_ROOT"));
+	status = run(argc, argv);
+	if (fflush(stdout) || ferror(stdout))
+		return fail("cannot write the output: %s", strerror(errno));
+	return status;
+}

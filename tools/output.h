@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Results go to standard output and diagnostics to standard error. */
+#ifndef TOOLS_OUTPUT_H
+#define TOOLS_OUTPUT_H
+
+#include <json.h>
+#include <stdio.h>
+
+#include "base.h"
+
+/* Prints "srptctl: ..." and returns EXIT_FAILED. */
+__printf(1, 2) int fail(const char *fmt, ...);
+/* Prints and frees a list from the library, and returns EXIT_FAILED. */
+int fail_with(struct strings *errors);
+__printf(1, 2) void warning(const char *fmt, ...);
+
+/* A copy that is safe to display: controls and bad UTF-8 become \xNN. */
+char *printable(const char *text);
+/* A copy that a shell reads as this one word; quoted only if need be. */
+char *shell_word(const char *text);
+
+enum colour {
+	COLOUR_OFF = 0,
+	COLOUR_BOLD = 1,
+	COLOUR_RED = 31,
+	COLOUR_GREEN = 32,
+	COLOUR_YELLOW = 33,
+};
+
+/* Prints in colour on a terminal, unless NO_COLOR is set. */
+void print_coloured(enum colour colour, const char *text);
+
+/* Aligned columns.  Give the cells in reading order, headings first. */
+struct table {
+	size_t columns;
+	struct strings cells;
+};
+
+__printf(2, 3) void table_cell(struct table *table, const char *fmt, ...);
+/* A cell that shows "-" for NULL or empty text. */
+void table_text(struct table *table, const char *text);
+void table_print_and_free(struct table *table);
+
+/* A document is an object that starts with the format's version. */
+struct json_object *json_document(void);
+void json_print_and_free(struct json_object *document);
+/*
+ * These add to an object under @key, or to an array if @key is NULL.  NULL
+ * text becomes null.  A new object or array is returned, to be filled.
+ */
+void json_add_text(struct json_object *parent, const char *key, const char *text);
+void json_add_u64(struct json_object *parent, const char *key, uint64_t value);
+void json_add_bool(struct json_object *parent, const char *key, bool value);
+void json_add_strings(struct json_object *parent, const char *key, const struct strings *list);
+struct json_object *json_add_object(struct json_object *parent, const char *key);
+struct json_object *json_add_array(struct json_object *parent, const char *key);
+
+#endif

@@ -1,0 +1,75 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Everything is built under build/, except by "make modules". The module's own
+# rules are in Kbuild.
+#
+# Userspace comes in through fragments, tools/build.mk and selftests/*/build.mk,
+# which add what they build to TOOLS, GUEST_PROGS or HOST_TESTS.
+
+KDIR	?= /lib/modules/$(shell uname -r)/build
+BUILD	:= build
+LAB	:= selftests/lab
+VERSION	:= $(file < VERSION)
+
+CFLAGS		?= -O2 -g
+WERROR		?= -Werror
+USER_CFLAGS	 = -std=gnu11 -D_GNU_SOURCE -Wall -Wextra $(WERROR) -Iinclude $(CPPFLAGS) $(CFLAGS)
+SAN_CFLAGS	 = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+TOOLS		:=
+GUEST_PROGS	:=
+HOST_TESTS	:=
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-print-directory
+
+include $(wildcard tools/build.mk selftests/*/build.mk)
+
+.PHONY: all modules tools guest-programs host-programs setup demo test test-host test-debug \
+	lint docs clean help
+
+all: modules tools
+
+modules: ## Build ib_srpt.ko for the running kernel, or for KDIR=<headers>
+	@test -e $(KDIR)/Makefile || { \
+		echo "No kernel headers in $(KDIR): install them, or set KDIR." >&2; exit 1; }
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+tools: $(TOOLS) ## Build srptctl
+
+guest-programs: $(GUEST_PROGS)
+
+host-programs: $(HOST_TESTS)
+
+setup:
+	@$(LAB)/setup
+
+demo: ## Export a disk and use it, in a guest; needs no RDMA hardware
+	@$(LAB)/run -- selftests/demo/demo.sh
+
+test: ## Run the host tests, and the guest tests on Linux 6.12 and 6.1
+	@$(LAB)/suite host 6.12 6.1
+
+test-host: setup ## Run the host tests alone, or those matching T=<text>
+	@$(MAKE) -s tools host-programs
+	@$(LAB)/host-tests $(BUILD)/results/host \
+		$(if $(T),$(foreach t,$(HOST_TESTS),$(if $(findstring $(T),$(t)),$(t))),$(HOST_TESTS))
+
+test-debug: ## Run the guest tests on a kernel with KASAN, lockdep and kmemleak
+	@$(LAB)/suite debug
+
+lint: ## Check style and run the static checkers, on everything or on FILES=<files>
+	@USER_CFLAGS='$(USER_CFLAGS) $(LINT_CFLAGS)' $(LAB)/lint $(FILES)
+
+docs: ## Build the manual into build/html
+	sphinx-build -q -W --keep-going -d $(BUILD)/doctrees Documentation $(BUILD)/html
+
+clean: ## Remove what was built; the cache of kernels stays
+	rm -rf $(BUILD) Module.symvers modules.order
+	find . -name .git -prune -o -type f \( -name '*.o' -o -name '*.ko' -o -name '*.mod' \
+		-o -name '*.mod.c' -o -name '.*.cmd' -o -name '.*.d' \) -exec rm {} +
+
+help: ## Show this list
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' $(filter Makefile %.mk,$(MAKEFILE_LIST)) | \
+		expand -t 14

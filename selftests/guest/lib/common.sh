@@ -1,0 +1,254 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What every guest test sources: TAP, assertions, waiting, the kernel log and
+# the driver's lists. It brings in fabric.sh, target.sh and initiator.sh.
+#
+#	. "$(dirname "$0")/lib/common.sh"
+#	must rxe_up			# a failure here ends the test
+#	check "what should hold" some_function its arguments
+#	finish
+#
+# Helpers return non-zero, after saying why, when they fail. Starting a process
+# is slow under emulation, so they prefer builtins, and hand results back in
+# variables.
+
+[[ ${SRPT_KERNEL-} ]] || {
+	echo "This changes the kernel's state, so it runs only in a guest: selftests/lab/run $0" >&2
+	exit 1
+}
+
+set -u
+shopt -s nullglob
+
+tap_count=0
+tap_failures=0
+deferred=()
+
+note()
+{
+	echo "# $*" >&2
+}
+
+# fail REASON: say why, and return 1.
+fail()
+{
+	note "$@"
+	return 1
+}
+
+# check NAME COMMAND...: one test point, which passes if COMMAND succeeds.
+check()
+{
+	local tap_name=$1
+
+	shift
+	if "$@"; then
+		echo "ok $((++tap_count)) $tap_name"
+	else
+		echo "not ok $((++tap_count)) $tap_name"
+		((++tap_failures))
+		return 1
+	fi
+}
+
+# skip NAME REASON
+skip()
+{
+	echo "ok $((++tap_count)) $1 # SKIP $2"
+}
+
+# skip_all REASON
+skip_all()
+{
+	echo "1..0 # SKIP $1"
+	exit 4
+}
+
+# must COMMAND...: a step without which the rest of the test means nothing.
+must()
+{
+	"$@" && return
+	echo "not ok $((++tap_count)) line ${BASH_LINENO[0]}: $*"
+	((++tap_failures))
+	finish
+}
+
+# The last line of every test.
+finish()
+{
+	echo "1..$tap_count"
+	exit $((tap_failures > 0))
+}
+
+# defer COMMAND...: run it when the test exits, latest first. The runner itself
+# removes processes, mounts, logins, targets, backstores, links and modules.
+defer()
+{
+	deferred=("${*@Q}" "${deferred[@]}")
+	trap run_deferred EXIT
+}
+
+run_deferred()
+{
+	local step failed=0
+
+	for step in "${deferred[@]}"; do
+		eval "$step" || { note "cleaning up failed: $step"; failed=1; }
+	done
+	((failed == 0)) || exit 1
+}
+
+# equal GOT EXPECTED [WHAT]
+equal()
+{
+	[[ $1 == "$2" ]] || fail "${3:-value}: got '$1', expected '$2'"
+}
+
+# contains TEXT PART
+contains()
+{
+	[[ $1 == *"$2"* ]] || fail "no '$2' in: ${1//$'\n'/$'\n# '}"
+}
+
+# holds EXPRESSION: an arithmetic comparison, such as "$posts <= 10".
+holds()
+{
+	(($1)) || fail "not true: $1"
+}
+
+# not COMMAND...: for where "!" cannot go, as after check or wait_for.
+not()
+{
+	! "$@"
+}
+
+# put FILE VALUE: write an attribute.
+put()
+{
+	echo "$2" > "$1" || fail "could not write '$2' to $1"
+}
+
+# scaled DEFAULT FULL: print the count for this run.
+scaled()
+{
+	if [[ ${SRPT_TEST_SCALE-} == full ]]; then
+		echo "$2"
+	else
+		echo "$1"
+	fi
+}
+
+# pause SECONDS: sleep, without starting a process.
+pause()
+{
+	[[ ${pause_fd-} ]] || exec {pause_fd}<> <(:)
+	read -r -t "$1" -u "$pause_fd" _ || true
+}
+
+# wait_for SECONDS COMMAND...: until COMMAND succeeds. Only the last attempt
+# may complain. The debug kernel gets longer.
+wait_for()
+{
+	local wait_seconds=$(($1 * SRPT_TEST_SLOWDOWN))
+	local wait_deadline=$((SECONDS + wait_seconds))
+
+	shift
+	while ((SECONDS <= wait_deadline)); do
+		"$@" 2> /dev/null && return
+		pause 0.2
+	done
+	"$@" || fail "still failing after $wait_seconds s: $*"
+}
+
+# load MODULE...: modprobe those that are missing.
+load()
+{
+	local module missing=()
+
+	for module; do
+		[[ -d /sys/module/$module ]] || missing+=("$module")
+	done
+	((${#missing[@]} == 0)) || modprobe -a "${missing[@]}"
+}
+
+# True when the kernel's own ib_srpt is the one under test.
+in_tree()
+{
+	((SRPT_IN_TREE))
+}
+
+# klog_mark, then klog: print what the kernel has logged since.
+klog_mark()
+{
+	klog_marker="lab: mark $$-$RANDOM$RANDOM"
+	echo "<7>$klog_marker" > /dev/kmsg
+}
+
+klog()
+{
+	dmesg -t | sed "${klog_marker:+0,/^$klog_marker\$/d}"
+}
+
+# klog_has REGEX
+klog_has()
+{
+	klog | grep -E -e "$1" > /dev/null || fail "nothing in the kernel log matches: $1"
+}
+
+# srpt_records LIST [KEY=VALUE...]: set RECORDS to the lines of
+# /proc/driver/ib_srpt/LIST that have all of these pairs.
+srpt_records()
+{
+	local line pair lines
+
+	RECORDS=()
+	mapfile -t lines < "/proc/driver/ib_srpt/$1" || return
+	for line in "${lines[@]}"; do
+		for pair in "${@:2}"; do
+			[[ " $line " == *" $pair "* ]] || continue 2
+		done
+		RECORDS+=("$line")
+	done
+}
+
+# srpt_values LIST KEY [KEY=VALUE...]: set VALUES to KEY's value in each such
+# line. Fail if there is none.
+srpt_values()
+{
+	local line
+
+	VALUES=()
+	srpt_records "$1" "${@:3}" || return
+	for line in "${RECORDS[@]/#/ }"; do
+		[[ $line == *" $2="* ]] || fail "no $2 in $1:$line" || return
+		line=${line#*" $2="}
+		[[ $2 == text ]] || line=${line%% *}
+		VALUES+=("$line")
+	done
+	((${#VALUES[@]})) || fail "no record in $1${3:+ with ${*:3}}"
+}
+
+# srpt_get LIST KEY [KEY=VALUE...]: print KEY's value in the last such line.
+srpt_get()
+{
+	srpt_values "$@" && echo "${VALUES[-1]}"
+}
+
+# srpt_sum LIST KEY [KEY=VALUE...]: print its sum over all such lines.
+srpt_sum()
+{
+	srpt_values "$@" && echo $((${VALUES[*]/#/+}))
+}
+
+# srpt_count_is COUNT LIST [KEY=VALUE...]
+srpt_count_is()
+{
+	srpt_records "${@:2}" && equal "${#RECORDS[@]}" "$1" "records in ${*:2}"
+}
+
+# shellcheck source=selftests/guest/lib/fabric.sh
+. "$SRPT_TOP/selftests/guest/lib/fabric.sh"
+# shellcheck source=selftests/guest/lib/target.sh
+. "$SRPT_TOP/selftests/guest/lib/target.sh"
+# shellcheck source=selftests/guest/lib/initiator.sh
+. "$SRPT_TOP/selftests/guest/lib/initiator.sh"

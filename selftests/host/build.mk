@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Host tests: every script here, and a program with sanitizers for every C
+# file. A test named <area>_<what>.c is linked with the C files in
+# HOST_SOURCES_<area>, and with the flags in HOST_FLAGS_<area>; other fragments
+# may set both.
+
+HOST_SOURCES_wire = $(wildcard drivers/wire/*.c)
+
+host_programs	:= $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/host/*_*.c))
+host_area	 = $(firstword $(subst _, ,$*))
+host_headers	:= $(wildcard $(addsuffix /*.h,include include/* configfs tools tools/* \
+				drivers/wire selftests/host))
+
+HOST_TESTS += $(host_programs) $(wildcard selftests/host/*_*.sh)
+
+.SECONDEXPANSION:
+$(host_programs): $(BUILD)/host/%: selftests/host/%.c $$(HOST_SOURCES_$$(host_area)) $(host_headers)
+	@mkdir -p $(@D)
+	$(CC) $(USER_CFLAGS) $(SAN_CFLAGS) -o $@ $(filter %.c,$^) $(HOST_FLAGS_$(host_area))

@@ -19,6 +19,7 @@ SAN_CFLAGS	 = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 TOOLS		:=
 GUEST_PROGS	:=
 HOST_TESTS	:=
+HOST_RESULTS	:= $(BUILD)/results/host.results
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -53,14 +54,14 @@ test: ## Run the host tests, and the guest tests on Linux 6.12 and 6.1
 
 test-host: setup ## Run the host tests alone, or those matching T=<text>
 	@$(MAKE) -s tools host-programs
-	@$(LAB)/host-tests $(BUILD)/results/host \
+	@$(LAB)/host-tests $(HOST_RESULTS) \
 		$(if $(T),$(foreach t,$(HOST_TESTS),$(if $(findstring $(T),$(t)),$(t))),$(HOST_TESTS))
 
 test-debug: ## Run the guest tests on a kernel with KASAN, lockdep and kmemleak
 	@$(LAB)/suite debug
 
-lint: ## Check style and run the static checkers, on everything or on FILES=<files>
-	@USER_CFLAGS='$(USER_CFLAGS) $(LINT_CFLAGS)' $(LAB)/lint $(FILES)
+lint: setup ## Check style and run the static checkers, on everything or on FILES=<files>
+	@$(LAB)/lint $(FILES) -- $(USER_CFLAGS) $(CTL_CFLAGS) $(LINT_CFLAGS)
 
 docs: ## Build the manual into build/html
 	sphinx-build -q -W --keep-going -d $(BUILD)/doctrees Documentation $(BUILD)/html

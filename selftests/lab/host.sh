@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What the lab's host-side scripts share.
 
 LAB=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 TOP=${LAB%/selftests/lab}
-# shellcheck disable=SC2034
 BUILD=$TOP/build
 CACHE=$(realpath -m "${SRPT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/srpt-ng}")
 

@@ -1,0 +1,11 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Sphinx settings for the manual; "make docs" builds it."""
+
+from pathlib import Path
+
+project = "srpt-ng"
+version = release = (Path(__file__).parent.parent / "VERSION").read_text().strip()
+
+exclude_patterns = ["ABI"]
+highlight_language = "none"
+html_show_copyright = False

@@ -1,0 +1,322 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Creating, changing and destroying QPs and SRQs. Sizes are never rounded up. */
+#include "swib.h"
+
+#define SWIB_QP_NUMBERS		XA_LIMIT(2, IB_MULTICAST_QPN - 1)
+
+/*
+ * The QPs of both adapters, by number; QP0 and QP1 hang off their ports. A QP
+ * found in either place lasts while the wire is held.
+ */
+DEFINE_XARRAY_ALLOC(swib_qps);
+static u32 swib_next_qp;
+
+static bool swib_qp_is_special(const struct swib_qp *qp)
+{
+	return qp->ibqp.qp_type == IB_QPT_SMI || qp->ibqp.qp_type == IB_QPT_GSI;
+}
+
+static int swib_qp_check_caps(const struct swib_limits *limits,
+			      const struct ib_qp_init_attr *init)
+{
+	const struct ib_qp_cap *cap = &init->cap;
+	u32 wrs = max(cap->max_send_wr, cap->max_recv_wr);
+
+	if (cap->max_inline_data > limits->max_inline)
+		return -EINVAL;
+
+	switch (init->qp_type) {
+	case IB_QPT_RC:
+		if (wrs > limits->max_qp_wr ||
+		    cap->max_send_sge > limits->max_send_sge ||
+		    cap->max_recv_sge > limits->max_recv_sge)
+			return -EINVAL;
+		return wrs > limits->enomem_above_wr ? -ENOMEM : 0;
+	case IB_QPT_SMI:
+	case IB_QPT_GSI:
+	case IB_QPT_UD:
+		if (wrs > SWIB_MAX_WR ||
+		    max(cap->max_send_sge, cap->max_recv_sge) > SWIB_MAX_SGE)
+			return -EINVAL;
+		return 0;
+	default:
+		return -EOPNOTSUPP;
+	}
+}
+
+static int swib_rq_alloc(struct swib_ring *rq, u32 depth, u32 max_sge)
+{
+	return swib_ring_alloc(rq, depth, max_sge, sizeof(struct swib_recv) +
+			       max_sge * sizeof(struct ib_sge));
+}
+
+static int swib_qp_publish(struct swib_qp *qp, u32 port_num)
+{
+	int ret;
+
+	if (swib_qp_is_special(qp)) {
+		qp->ibqp.qp_num = qp->ibqp.qp_type == IB_QPT_GSI;
+		qp->port = to_swib_port(qp->ibqp.device, port_num);
+		swib_wire_lock();
+		qp->port->mad_qp[qp->ibqp.qp_num] = qp;
+		swib_wire_unlock();
+		return 0;
+	}
+
+	/* Cyclic, so that a stale connection does not find a new QP. */
+	ret = xa_alloc_cyclic(&swib_qps, &qp->ibqp.qp_num, qp, SWIB_QP_NUMBERS,
+			      &swib_next_qp, GFP_KERNEL);
+	return min(ret, 0);
+}
+
+static int swib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init,
+			  struct ib_udata *udata)
+{
+	struct swib_qp *qp = to_swib_qp(ibqp);
+	struct ib_qp_cap *cap = &init->cap;
+	size_t data_bytes;
+	int ret;
+
+	if (init->create_flags)
+		return -EOPNOTSUPP;
+	if (init->srq) {
+		cap->max_recv_wr = 0;
+		cap->max_recv_sge = 0;
+	}
+	ret = swib_qp_check_caps(&swib_qp_dev(qp)->limits, init);
+	if (ret)
+		return ret;
+
+	data_bytes = max_t(size_t, cap->max_inline_data,
+			   cap->max_send_sge * sizeof(struct ib_sge));
+	ret = swib_ring_alloc(&qp->sq, cap->max_send_wr, cap->max_send_sge,
+			      sizeof(struct swib_send) + data_bytes);
+	if (ret)
+		return ret;
+	ret = swib_rq_alloc(&qp->own_rq, cap->max_recv_wr, cap->max_recv_sge);
+	if (ret)
+		goto free_sq;
+
+	qp->rq = init->srq ? &to_swib_srq(init->srq)->rq : &qp->own_rq;
+	qp->max_inline = cap->max_inline_data;
+	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
+	qp->user = udata;
+	qp->attr.cap = *cap;
+	INIT_DELAYED_WORK(&qp->work, swib_qp_work);
+	if (init->qp_type == IB_QPT_RC) {
+		to_swib_cq(init->send_cq)->serves_rc = true;
+		to_swib_cq(init->recv_cq)->serves_rc = true;
+	}
+
+	ret = swib_qp_publish(qp, init->port_num);
+	if (ret)
+		goto free_rq;
+	return 0;
+
+free_rq:
+	swib_ring_free(&qp->own_rq);
+free_sq:
+	swib_ring_free(&qp->sq);
+	return ret;
+}
+
+/* Outstanding requests and unpolled completions vanish. */
+static void swib_qp_reset(struct swib_qp *qp)
+{
+	WRITE_ONCE(qp->state, IB_QPS_RESET);
+	swib_cq_purge(qp->ibqp.send_cq, qp);
+	swib_cq_purge(qp->ibqp.recv_cq, qp);
+	swib_ring_reset(&qp->sq);
+	swib_ring_reset(&qp->own_rq);
+	memset(&qp->run, 0, sizeof(qp->run));
+}
+
+static int swib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
+{
+	struct swib_qp *qp = to_swib_qp(ibqp);
+
+	/* The MAD layer does not wait for a handler that will post a receive. */
+	if (swib_qp_is_special(qp))
+		flush_work(&ibqp->recv_cq->work);
+
+	swib_wire_lock();
+	if (swib_qp_is_special(qp))
+		qp->port->mad_qp[ibqp->qp_num] = NULL;
+	else
+		xa_erase(&swib_qps, ibqp->qp_num);
+	swib_qp_reset(qp);
+	swib_wire_unlock();
+
+	cancel_delayed_work_sync(&qp->work);
+	swib_ring_free(&qp->own_rq);
+	swib_ring_free(&qp->sq);
+	return 0;
+}
+
+static bool swib_qp_attr_ok(struct swib_qp *qp, const struct ib_qp_attr *attr,
+			    int mask)
+{
+	struct swib_dev *dev = swib_qp_dev(qp);
+
+	if ((mask & IB_QP_MAX_QP_RD_ATOMIC) &&
+	    attr->max_rd_atomic > dev->limits.max_qp_init_rd_atom) {
+		swib_misuse(dev, "QP %u would issue %u RDMA READs at once; the limit is %u",
+			    qp->ibqp.qp_num, attr->max_rd_atomic,
+			    dev->limits.max_qp_init_rd_atom);
+		return false;
+	}
+	if ((mask & IB_QP_MAX_DEST_RD_ATOMIC) &&
+	    attr->max_dest_rd_atomic > dev->limits.max_qp_rd_atom) {
+		swib_misuse(dev, "QP %u would serve %u RDMA READs at once; the limit is %u",
+			    qp->ibqp.qp_num, attr->max_dest_rd_atomic,
+			    dev->limits.max_qp_rd_atom);
+		return false;
+	}
+	if ((mask & IB_QP_PORT) &&
+	    !rdma_is_port_valid(&dev->ibdev, attr->port_num))
+		return false;
+	if ((mask & IB_QP_PKEY_INDEX) && attr->pkey_index >= SWIB_PKEYS)
+		return false;
+	return !(mask & IB_QP_PATH_MTU) ||
+	       (attr->path_mtu >= IB_MTU_256 && attr->path_mtu <= SWIB_MTU);
+}
+
+static void swib_qp_store_attr(struct swib_qp *qp, const struct ib_qp_attr *attr,
+			       int mask)
+{
+#define SWIB_ATTR(bit, field) \
+	{ bit, offsetof(struct ib_qp_attr, field), \
+	  sizeof_field(struct ib_qp_attr, field) }
+	static const struct {
+		int bit;
+		u16 offset, size;
+	} fields[] = {
+		SWIB_ATTR(IB_QP_ACCESS_FLAGS, qp_access_flags),
+		SWIB_ATTR(IB_QP_PKEY_INDEX, pkey_index),
+		SWIB_ATTR(IB_QP_PORT, port_num),
+		SWIB_ATTR(IB_QP_QKEY, qkey),
+		SWIB_ATTR(IB_QP_AV, ah_attr),
+		SWIB_ATTR(IB_QP_PATH_MTU, path_mtu),
+		SWIB_ATTR(IB_QP_TIMEOUT, timeout),
+		SWIB_ATTR(IB_QP_RETRY_CNT, retry_cnt),
+		SWIB_ATTR(IB_QP_RNR_RETRY, rnr_retry),
+		SWIB_ATTR(IB_QP_RQ_PSN, rq_psn),
+		SWIB_ATTR(IB_QP_SQ_PSN, sq_psn),
+		SWIB_ATTR(IB_QP_MIN_RNR_TIMER, min_rnr_timer),
+		SWIB_ATTR(IB_QP_MAX_QP_RD_ATOMIC, max_rd_atomic),
+		SWIB_ATTR(IB_QP_MAX_DEST_RD_ATOMIC, max_dest_rd_atomic),
+		SWIB_ATTR(IB_QP_DEST_QPN, dest_qp_num),
+	};
+#undef SWIB_ATTR
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(fields); i++)
+		if (mask & fields[i].bit)
+			memcpy((void *)&qp->attr + fields[i].offset,
+			       (const void *)attr + fields[i].offset,
+			       fields[i].size);
+
+	/* The reference behind this pointer is the core's. */
+	qp->attr.ah_attr.grh.sgid_attr = NULL;
+	if (mask & IB_QP_PORT)
+		qp->port = to_swib_port(qp->ibqp.device, attr->port_num);
+}
+
+static int swib_qp_change(struct swib_qp *qp, const struct ib_qp_attr *attr,
+			  int mask)
+{
+	enum ib_qp_state state = mask & IB_QP_STATE ? attr->qp_state : qp->state;
+
+	if (state > IB_QPS_ERR || state == IB_QPS_SQD ||
+	    !ib_modify_qp_is_ok(qp->state, state, qp->ibqp.qp_type, mask) ||
+	    !swib_qp_attr_ok(qp, attr, mask))
+		return -EINVAL;
+
+	swib_qp_store_attr(qp, attr, mask);
+	if (state == IB_QPS_RESET)
+		swib_qp_reset(qp);
+	else if (state == IB_QPS_ERR)
+		swib_qp_fail(qp);
+	else
+		WRITE_ONCE(qp->state, state);
+	return 0;
+}
+
+static int swib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+			  struct ib_udata *udata)
+{
+	int ret;
+
+	if (mask & ~IB_QP_ATTR_STANDARD_BITS)
+		return -EOPNOTSUPP;
+
+	swib_wire_lock();
+	ret = swib_qp_change(to_swib_qp(ibqp), attr, mask);
+	swib_wire_unlock();
+	return ret;
+}
+
+static int swib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+			 struct ib_qp_init_attr *init)
+{
+	struct swib_qp *qp = to_swib_qp(ibqp);
+
+	swib_wire_lock();
+	*attr = qp->attr;
+	attr->qp_state = qp->state;
+	attr->cur_qp_state = qp->state;
+	swib_wire_unlock();
+
+	*init = (struct ib_qp_init_attr){
+		.qp_context = ibqp->qp_context,
+		.send_cq = ibqp->send_cq,
+		.recv_cq = ibqp->recv_cq,
+		.srq = ibqp->srq,
+		.cap = attr->cap,
+		.sq_sig_type = qp->signal_all ? IB_SIGNAL_ALL_WR :
+						IB_SIGNAL_REQ_WR,
+		.qp_type = ibqp->qp_type,
+		.port_num = attr->port_num,
+	};
+	return 0;
+}
+
+static int swib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init,
+			   struct ib_udata *udata)
+{
+	struct swib_dev *dev = to_swib_dev(ibsrq->device);
+	const struct ib_srq_attr *attr = &init->attr;
+	int ret;
+
+	if (!dev->limits.max_srq || init->srq_type != IB_SRQT_BASIC)
+		return -EOPNOTSUPP;
+	if (!attr->max_wr || attr->max_wr > dev->limits.max_srq_wr ||
+	    attr->max_sge > dev->limits.max_recv_sge)
+		return -EINVAL;
+	if (!atomic_add_unless(&dev->srqs, 1, dev->limits.max_srq))
+		return -ENOMEM;
+
+	ret = swib_rq_alloc(&to_swib_srq(ibsrq)->rq, attr->max_wr, attr->max_sge);
+	if (ret)
+		atomic_dec(&dev->srqs);
+	return ret;
+}
+
+static int swib_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
+{
+	swib_ring_free(&to_swib_srq(ibsrq)->rq);
+	atomic_dec(&to_swib_dev(ibsrq->device)->srqs);
+	return 0;
+}
+
+const struct ib_device_ops swib_qp_ops = {
+	.create_qp = swib_create_qp,
+	.modify_qp = swib_modify_qp,
+	.query_qp = swib_query_qp,
+	.destroy_qp = swib_destroy_qp,
+	.create_srq = swib_create_srq,
+	.destroy_srq = swib_destroy_srq,
+
+	INIT_RDMA_OBJ_SIZE(ib_qp, swib_qp, ibqp),
+	INIT_RDMA_OBJ_SIZE(ib_srq, swib_srq, ibsrq),
+};

@@ -119,6 +119,12 @@ void strings_add(struct strings *list, const char *text)
 	*vec_push(list) = xstrdup(text);
 }
 
+void strings_extend(struct strings *list, const struct strings *more)
+{
+	vec_for_each(item, more)
+		strings_add(list, *item);
+}
+
 bool strings_has(const struct strings *list, const char *text)
 {
 	vec_for_each(item, list)
@@ -143,10 +149,18 @@ void strings_split(struct strings *list, const char *text, const char *separator
 
 char *strings_join(const struct strings *list, const char *separator)
 {
-	char *text = xstrdup("");
+	size_t bytes = 1;
+	char *text, *end;
 
 	vec_for_each(item, list)
-		str_append(&text, "%s%s", item == list->item ? "" : separator, *item);
+		bytes += strlen(*item) + strlen(separator);
+	text = xzalloc(bytes);
+	end = text;
+	vec_for_each(item, list) {
+		if (item != list->item)
+			end = stpcpy(end, separator);
+		end = stpcpy(end, *item);
+	}
 	return text;
 }
 

@@ -69,6 +69,7 @@ struct strings {
 };
 
 void strings_add(struct strings *list, const char *text);
+void strings_extend(struct strings *list, const struct strings *more);
 bool strings_has(const struct strings *list, const char *text);
 /* Adds each non-empty piece of @text between any of @separators. */
 void strings_split(struct strings *list, const char *text, const char *separators);

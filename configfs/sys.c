@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "sys.h"
@@ -145,5 +146,20 @@ int sys_list(struct strings *names, int type, const char *fmt, ...)
 	}
 	closedir(dir);
 	strings_sort(names);
+	return 0;
+}
+
+int sys_make_dirs(const char *fmt, ...)
+{
+	__autofree char *path = path_from_args(fmt);
+
+	for (char *end = path; *end;) {
+		__autofree char *parent = NULL;
+
+		end = strchrnul(end + 1, '/');
+		parent = xstrndup(path, end - path);
+		if (mkdir(parent, 0755) && errno != EEXIST)
+			return -errno;
+	}
 	return 0;
 }

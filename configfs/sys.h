@@ -14,6 +14,7 @@
 #include "base.h"
 
 #define LIO_DIR		"/sys/kernel/config/target"
+#define CORE_DIR	LIO_DIR "/core"
 #define FABRIC_DIR	LIO_DIR "/srpt"
 #define PROC_DIR	"/proc/driver/ib_srpt"
 #define RDMA_DIR	"/sys/class/infiniband"
@@ -32,6 +33,8 @@ __printf(1, 2) char *sys_readlink(const char *fmt, ...);
 __printf(2, 3) int sys_write(const char *value, const char *fmt, ...);
 /* Adds a folder's entries of one DT_* type (DT_UNKNOWN: all), sorted. */
 __printf(3, 4) int sys_list(struct strings *names, int type, const char *fmt, ...);
+/* Makes a folder and those above it. */
+__printf(1, 2) int sys_make_dirs(const char *fmt, ...);
 
 /* Reads to the end, or fails with EFBIG past @limit.  Adds a NUL. */
 char *read_all(int fd, size_t limit, size_t *len);

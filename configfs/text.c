@@ -1,7 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 #include "text.h"
+
+#define MAX_SLIPS		2
+#define MAX_CHOICES_SHOWN	12
 
 /*
  * Returns the length of the UTF-8 sequence at @text, or 0 if it is malformed.
@@ -74,4 +79,82 @@ char *text_escape(const char *text, const char *specials)
 		text += len;
 	}
 	return copy;
+}
+
+bool text_is_plain_ascii(const char *text)
+{
+	for (; *text; text++)
+		if (*text < ' ' || *text > '~')
+			return false;
+	return true;
+}
+
+char *text_trim(const char *text)
+{
+	size_t len;
+
+	text += strspn(text, " \t");
+	for (len = strlen(text); len && isblank((unsigned char)text[len - 1]);)
+		len--;
+	return xstrndup(text, len);
+}
+
+bool text_to_bool(const char *text, bool *value)
+{
+	static const char *const words[] = { "false", "true", "no", "yes", "off", "on", "0", "1" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (!strcasecmp(text, words[i])) {
+			*value = i % 2;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* The edit distance, ignoring case, if it is at most MAX_SLIPS; or more. */
+static size_t slips(const char *a, const char *b)
+{
+	size_t a_len = strlen(a), b_len = strlen(b);
+	__autofree size_t *row = NULL;
+
+	if (a_len > b_len + MAX_SLIPS || b_len > a_len + MAX_SLIPS || b_len > UINT8_MAX)
+		return SIZE_MAX;
+	row = xzalloc((b_len + 1) * sizeof(*row));
+	for (size_t j = 0; j <= b_len; j++)
+		row[j] = j;
+	for (size_t i = 0; i < a_len; i++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= b_len; j++) {
+			size_t cost = diagonal + !!strncasecmp(a + i, b + j - 1, 1);
+
+			diagonal = row[j];
+			row[j] = MIN(cost, MIN(row[j], row[j - 1]) + 1);
+		}
+	}
+	return row[b_len];
+}
+
+char *text_suggest(const struct strings *choices, const char *word)
+{
+	struct strings shown = { choices->item, MIN(choices->count, MAX_CHOICES_SHOWN) };
+	size_t fewest = MAX_SLIPS + 1;
+	__autofree char *list = NULL;
+	const char *best = NULL;
+
+	vec_for_each(choice, choices) {
+		size_t count = slips(word, *choice);
+
+		if (count < fewest && count < strlen(word)) {
+			fewest = count;
+			best = *choice;
+		}
+	}
+	if (best)
+		return xasprintf("did you mean \"%s\"?", best);
+	if (!choices->count)
+		return xstrdup("there are none");
+	list = strings_join(&shown, ", ");
+	return xasprintf("choose from %s%s", list, shown.count < choices->count ? ", ..." : "");
 }

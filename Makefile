@@ -47,7 +47,9 @@ setup:
 	@$(LAB)/setup
 
 demo: ## Export a disk and use it, in a guest; needs no RDMA hardware
-	@$(LAB)/run -- selftests/demo/demo.sh
+	@$(LAB)/setup $(LAB)/packages tools/packages
+	@$(MAKE) -s -j$(shell nproc) tools
+	@$(LAB)/run --no-build --no-slub-debug -- selftests/demo/demo.sh
 
 test: ## Run the host tests, and the guest tests on Linux 6.12 and 6.1
 	@$(LAB)/suite host 6.12 6.1

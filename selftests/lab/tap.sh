@@ -5,7 +5,7 @@
 
 # Anything in the kernel log that matches this fails the test.
 # shellcheck disable=SC2034
-KERNEL_REPORT='WARNING:|\bBUG[: ]|Oops|Kernel panic|general protection|UBSAN:|ODEBUG:|DMA-API: .*(device driver|cacheline)|INFO: (task .* blocked|.*detected.* stall|trying to register)|list_(add|del) corruption|refcount_t:|suspected memory leak|unregister_netdevice: waiting'
+KERNEL_REPORT='WARNING:|\bBUG[: ]|Oops|Kernel panic|general protection|UBSAN:|ODEBUG:|DMA-API: .*(device driver|cacheline)|INFO: (task .* blocked|.*detected.* stall|trying to register)|list_(add|del) corruption|refcount_t:|suspected memory leak|unregister_netdevice: waiting|swib[01]: misuse:'
 
 judge_begin()
 {

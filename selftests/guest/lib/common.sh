@@ -122,6 +122,14 @@ not()
 	! "$@"
 }
 
+# quietly COMMAND...: show its output only if it fails.
+quietly()
+{
+	local output
+
+	output=$("$@" 2>&1) || fail "$1 failed: ${output//$'\n'/$'\n# '}"
+}
+
 # put FILE VALUE: write an attribute.
 put()
 {

@@ -69,8 +69,7 @@ opensm_start()
 	wait_for 90 port_is swib0 "$port" ACTIVE && wait_for 30 port_is swib1 "$port" ACTIVE
 }
 
-# opensm_sweep [PORT]: with no switch to send a trap, opensm has to be told
-# that a cable is back.
+# opensm_sweep [PORT]: make it look at the subnet again.
 opensm_sweep()
 {
 	kill -HUP "${OPENSM_PID[${1:-1}]}"
@@ -87,12 +86,12 @@ opensm_stop()
 	OPENSM_PID=()
 }
 
-# ib_up [SWIB-PARAMETER...]: port 1 becomes active. For port 2 as well, follow
+# ib_up: port 1 becomes active. For port 2 as well, follow
 # with "opensm_start 2".
 ib_up()
 {
 	TARGET_DEV=swib0 INITIATOR_DEV=swib1
-	load ib_umad ib_uverbs && modprobe swib "$@" && opensm_start 1
+	load ib_umad ib_uverbs swib && opensm_start 1
 }
 
 ib_down()
@@ -112,6 +111,37 @@ ipoib_link()
 		return
 	done
 	fail "$1 port ${2:-1} has no IPoIB interface"
+}
+
+# ipoib_up: after ib_up, give both ends of cable 1 their addresses. The
+# initiator's is in a network namespace, or packets would never leave loopback.
+ipoib_up()
+{
+	local target initiator
+
+	load ib_ipoib && target=$(ipoib_link swib0) && initiator=$(ipoib_link swib1) &&
+		ip netns add initiator && defer ip netns delete initiator || return
+	INITIATOR_NETNS=initiator
+	ip -batch - <<- END || return
+		link set $initiator netns initiator
+		address add $TARGET_IP/24 dev $target
+		address add $TARGET_IP6/64 dev $target nodad
+		link set $target up
+	END
+	ip -n initiator -batch - <<- END || return
+		address add $INITIATOR_IP/24 dev $initiator
+		address add $INITIATOR_IP6/64 dev $initiator nodad
+		link set $initiator up
+	END
+	wait_for 60 has_link_local -n initiator address show dev "$initiator" &&
+		wait_for 60 has_link_local address show dev "$target"
+}
+
+# has_link_local IP-ARGUMENT...: true once the link has a carrier, and its
+# multicast groups have had the time that duplicate address detection takes.
+has_link_local()
+{
+	[[ $(ip -6 -o "$@" scope link -tentative) ]]
 }
 
 # soft_link_up NAME TYPE

@@ -34,12 +34,16 @@ srp_hosts()
 # srp_login STRING [PORT]: write to add_target. Fails if the login is refused.
 srp_login()
 {
-	local before host
+	local before host file=/sys/class/infiniband_srp/srp-$INITIATOR_DEV-${2:-1}/add_target
 
 	load sd_mod sg ib_srp || return
 	srp_hosts
 	before=" ${SRP_HOSTS[*]} "
-	echo "$1" > "/sys/class/infiniband_srp/srp-$INITIATOR_DEV-${2:-1}/add_target" || return
+	if [[ ${INITIATOR_NETNS-} ]]; then
+		nsenter --net="/run/netns/$INITIATOR_NETNS" tee "$file" <<< "$1" > /dev/null
+	else
+		echo "$1" > "$file"
+	fi || return
 	srp_hosts
 	for host in "${SRP_HOSTS[@]}"; do
 		[[ $before == *" $host "* ]] && continue
@@ -91,6 +95,14 @@ srp_disks()
 	DISK=${1-}
 }
 
+# sg_of DISK: print its SCSI generic device.
+sg_of()
+{
+	local dirs=("/sys/block/${1##*/}"/device/scsi_generic/*)
+
+	echo "/dev/${dirs[0]##*/}"
+}
+
 # srp_logout [HOST]
 srp_logout()
 {
@@ -98,7 +110,10 @@ srp_logout()
 	local delete=/sys/class/srp_remote_ports/port-${host#host}:1/delete
 
 	[[ ! -e $delete ]] || put "$delete" 1 || return
-	wait_for 90 test ! -e "/sys/class/scsi_host/$host"
+	wait_for 90 test ! -e "/sys/class/scsi_host/$host" || return
+	# ib_srp refuses the same login until it has freed the host, and the host's
+	# workqueue with it. A disk that is still open puts that off for good.
+	wait_for 15 test ! -e "/sys/bus/workqueue/devices/scsi_tmf_${host#host}" 2> /dev/null || true
 }
 
 srp_logout_all()
@@ -111,28 +126,32 @@ srp_logout_all()
 	done
 }
 
-# fio_verify DISK... [--FIO-OPTION...]: write the disks, side by side, then read
-# them back and check each block. By default 16 MiB of each, in 512 B to 256 KiB.
+# fio_verify DISK[,JOB-OPTION...]... [--FIO-OPTION...]: write the disks, side by
+# side, then read them back and compare. By default 16 MiB of each, in 512 B to
+# 256 KiB.
 fio_verify()
 {
-	local word jobs=() options=() log=$TMPDIR/fio-$BASHPID.log
+	local word job pattern jobs=() options=() log=$TMPDIR/fio-$BASHPID.log
 
 	for word; do
 		if [[ $word == --* ]]; then
 			options+=("$word")
-		else
-			# Given a missing device, fio would make a file and pass.
-			[[ -b $word ]] || fail "$word is not a block device" || return
-			jobs+=("--name=${word##*/}" "--filename=$word")
+			continue
 		fi
+		IFS=, read -ra job <<< "$word"
+		# Given a missing device, fio would make a file and pass.
+		[[ -b ${job[0]} ]] || fail "${job[0]} is not a block device" || return
+		# New for each job, so that no other write's data passes, and with the
+		# offset in it. Its length, 251, is prime, so misplaced pages show too.
+		printf -v pattern '0x%08x%%o"%0239d"' $SRANDOM $SRANDOM
+		job[0]=filename=${job[0]}
+		jobs+=("--name=${word##*/dev/}" "--verify_pattern=$pattern" "${job[@]/#/--}")
 	done
 	((${#jobs[@]})) || fail "fio_verify was given no disk" || return
-	# A new seed each time, or what an earlier run wrote would pass too.
 	fio --thread --clocksource=clock_gettime --ioengine=libaio --direct=1 --iodepth=16 \
 		--rw=randwrite --bsrange=512-256k --size=16m --randseed=$SRANDOM \
-		--verify=pattern --verify_pattern="$(printf 0x%08x $SRANDOM)%o\"srp\"" \
-		--verify_fatal=1 --verify_state_save=0 --allow_file_create=0 \
+		--verify=pattern --verify_fatal=1 --verify_state_save=0 --allow_file_create=0 \
 		"${options[@]}" "${jobs[@]}" &> "$log" && return
-	head -n 20 "$log" | sed 's/^/# /' >&2
+	grep -a -E 'fio:|verify|bad ' "$log" | head -n 20 | sed 's/^/# /' >&2
 	return 1
 }

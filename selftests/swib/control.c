@@ -144,7 +144,7 @@ static int swib_limits_store(struct swib_slot *slot, char *text)
 
 	mutex_lock(&swib_control_mutex);
 	limits = slot->limits;
-	while (!ret && (word = strsep(&text, " \n")))
+	while (!ret && (word = strsep(&text, "\n ")))
 		if (*word)
 			ret = swib_limit_parse(&limits, word);
 	if (!ret)
@@ -212,7 +212,8 @@ static int swib_counters_store(struct swib_slot *slot, char *text)
 	int cpu;
 
 	for_each_possible_cpu(cpu)
-		*per_cpu_ptr(slot->counters, cpu) = (struct swib_counters){};
+		memset(per_cpu_ptr(slot->counters, cpu), 0,
+		       sizeof(struct swib_counters));
 	return 0;
 }
 

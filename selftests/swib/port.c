@@ -36,11 +36,12 @@ void swib_port_event(struct swib_port *port, enum ib_event_type type)
 void swib_port_set_state(struct swib_port *port, enum ib_port_state state)
 {
 	bool was_active = port->state == IB_PORT_ACTIVE;
+	bool active = state == IB_PORT_ACTIVE;
 
 	port->state = state;
-	if (was_active != (state == IB_PORT_ACTIVE))
-		swib_port_event(port, was_active ? IB_EVENT_PORT_ERR :
-						   IB_EVENT_PORT_ACTIVE);
+	if (active != was_active)
+		swib_port_event(port, active ? IB_EVENT_PORT_ACTIVE :
+					       IB_EVENT_PORT_ERR);
 }
 
 u8 swib_port_phys_state(const struct swib_port *port)

@@ -184,37 +184,36 @@ static bool swib_qp_attr_ok(struct swib_qp *qp, const struct ib_qp_attr *attr,
 static void swib_qp_store_attr(struct swib_qp *qp, const struct ib_qp_attr *attr,
 			       int mask)
 {
-#define SWIB_ATTR(bit, field) \
-	{ bit, offsetof(struct ib_qp_attr, field), \
-	  sizeof_field(struct ib_qp_attr, field) }
-	static const struct {
-		int bit;
-		u16 offset, size;
-	} fields[] = {
-		SWIB_ATTR(IB_QP_ACCESS_FLAGS, qp_access_flags),
-		SWIB_ATTR(IB_QP_PKEY_INDEX, pkey_index),
-		SWIB_ATTR(IB_QP_PORT, port_num),
-		SWIB_ATTR(IB_QP_QKEY, qkey),
-		SWIB_ATTR(IB_QP_AV, ah_attr),
-		SWIB_ATTR(IB_QP_PATH_MTU, path_mtu),
-		SWIB_ATTR(IB_QP_TIMEOUT, timeout),
-		SWIB_ATTR(IB_QP_RETRY_CNT, retry_cnt),
-		SWIB_ATTR(IB_QP_RNR_RETRY, rnr_retry),
-		SWIB_ATTR(IB_QP_RQ_PSN, rq_psn),
-		SWIB_ATTR(IB_QP_SQ_PSN, sq_psn),
-		SWIB_ATTR(IB_QP_MIN_RNR_TIMER, min_rnr_timer),
-		SWIB_ATTR(IB_QP_MAX_QP_RD_ATOMIC, max_rd_atomic),
-		SWIB_ATTR(IB_QP_MAX_DEST_RD_ATOMIC, max_dest_rd_atomic),
-		SWIB_ATTR(IB_QP_DEST_QPN, dest_qp_num),
-	};
-#undef SWIB_ATTR
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(fields); i++)
-		if (mask & fields[i].bit)
-			memcpy((void *)&qp->attr + fields[i].offset,
-			       (const void *)attr + fields[i].offset,
-			       fields[i].size);
+	if (mask & IB_QP_ACCESS_FLAGS)
+		qp->attr.qp_access_flags = attr->qp_access_flags;
+	if (mask & IB_QP_PKEY_INDEX)
+		qp->attr.pkey_index = attr->pkey_index;
+	if (mask & IB_QP_PORT)
+		qp->attr.port_num = attr->port_num;
+	if (mask & IB_QP_QKEY)
+		qp->attr.qkey = attr->qkey;
+	if (mask & IB_QP_AV)
+		qp->attr.ah_attr = attr->ah_attr;
+	if (mask & IB_QP_PATH_MTU)
+		qp->attr.path_mtu = attr->path_mtu;
+	if (mask & IB_QP_TIMEOUT)
+		qp->attr.timeout = attr->timeout;
+	if (mask & IB_QP_RETRY_CNT)
+		qp->attr.retry_cnt = attr->retry_cnt;
+	if (mask & IB_QP_RNR_RETRY)
+		qp->attr.rnr_retry = attr->rnr_retry;
+	if (mask & IB_QP_RQ_PSN)
+		qp->attr.rq_psn = attr->rq_psn;
+	if (mask & IB_QP_SQ_PSN)
+		qp->attr.sq_psn = attr->sq_psn;
+	if (mask & IB_QP_MIN_RNR_TIMER)
+		qp->attr.min_rnr_timer = attr->min_rnr_timer;
+	if (mask & IB_QP_MAX_QP_RD_ATOMIC)
+		qp->attr.max_rd_atomic = attr->max_rd_atomic;
+	if (mask & IB_QP_MAX_DEST_RD_ATOMIC)
+		qp->attr.max_dest_rd_atomic = attr->max_dest_rd_atomic;
+	if (mask & IB_QP_DEST_QPN)
+		qp->attr.dest_qp_num = attr->dest_qp_num;
 
 	/* The reference behind this pointer is the core's. */
 	qp->attr.ah_attr.grh.sgid_attr = NULL;

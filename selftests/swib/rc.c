@@ -182,7 +182,8 @@ static int swib_rc_read(struct swib_turn *turn, const struct swib_send *send)
 	if (turn->reads < qp->attr.max_rd_atomic)
 		turn->reads++;
 	if (unlikely(turn->reads > peer->attr.max_dest_rd_atomic)) {
-		swib_misuse(swib_qp_dev(qp), "QP %u issued %u RDMA READs at once; its peer serves %u",
+		swib_misuse(swib_qp_dev(qp),
+			    "QP %u issued %u RDMA READs at once; its peer serves %u",
 			    qp->ibqp.qp_num, turn->reads,
 			    peer->attr.max_dest_rd_atomic);
 		return swib_rc_nak(peer, IB_EVENT_QP_REQ_ERR,

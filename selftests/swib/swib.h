@@ -28,7 +28,6 @@
 #include <linux/hrtimer.h>
 #include <linux/percpu.h>
 #include <linux/smp.h>
-#include <linux/version.h>
 #include <linux/workqueue.h>
 #include <rdma/ib_mad.h>
 #include <rdma/ib_verbs.h>
@@ -49,8 +48,8 @@
 #define SWIB_CM_FIRST_ATTR	0x10
 #define SWIB_CM_ATTRS		7
 
-/* Linux 6.11 changed the last argument of create_cq. */
-#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 11, 0)
+/* The last argument of create_cq; Kbuild looks up which it is. */
+#ifdef SWIB_CQ_TAKES_BUNDLE
 #define swib_cq_udata uverbs_attr_bundle
 #else
 #define swib_cq_udata ib_udata

@@ -395,6 +395,9 @@ void model_copy(struct model *copy, const struct model *model)
 	*copy = (struct model){
 		.rdma_cm_port = model->rdma_cm_port,
 		.file = xstrdup(model->file),
+		.driver = model->driver,
+		.driver_version = xstrdup(model->driver_version),
+		.registered = model->registered,
 	};
 	vec_for_each(backstore, &model->backstores)
 		backstore_copy(vec_push(&copy->backstores), backstore);

@@ -53,6 +53,7 @@ struct backstore {
 	struct attrs attrs;
 	VEC(struct alua_group) groups;	/* always has DEFAULT_ALUA_GROUP */
 	unsigned int line;
+	bool new_serial;		/* a verb has changed a live backstore's */
 	struct storage storage;		/* live, or from resolve_backstores() */
 
 	char *dir;			/* live: "iblock_0/disk0" */

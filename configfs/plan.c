@@ -91,6 +91,7 @@ void plan_free(struct plan *plan)
 	}
 	vec_for_each(change, &plan->changes)
 		free(change->text);
+	strings_free(&plan->detached);
 	free(plan->steps.item);
 	free(plan->changes.item);
 	*plan = (struct plan){};

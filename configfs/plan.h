@@ -47,7 +47,7 @@ struct plan {
 	VEC(struct change) changes;
 	/* What hosts that could be logged in already will have to look for. */
 	bool luns_added, luns_removed, luns_resized;
-	bool detaches;			/* a LUN that stays goes away for a moment */
+	struct strings detached;	/* backstores whose LUNs go away for a moment */
 };
 
 /*

@@ -133,8 +133,11 @@ int plan_decide_fates(struct planner *p, struct strings *errors)
 		const struct backstore *to = backstore_find(p->to, from->name);
 
 		p->fates[from - p->from->backstores.item] = decide(p, from, to);
-		if (to)
-			check_ownership(p, from, to, errors);
+		if (!to)
+			continue;
+		check_ownership(p, from, to, errors);
+		if (from->exported && plan_fate(p, from->name) != FATE_KEEP)
+			strings_add(&p->plan->detached, from->name);
 	}
 	return errors->count > errors_before ? -1 : 0;
 }
@@ -190,8 +193,8 @@ void plan_adopt_backstores(struct planner *p)
 
 		if (from->marked || from->other_fabric || from->type == BACKSTORE_EXTERNAL)
 			continue;
-		/* Somebody else's, which the wanted model merely carries along. */
-		if (!from->exported && (!to || (to->dir && !to->marked)))
+		/* Somebody else's, which the wanted model ignores or merely carries along. */
+		if (to ? to->dir && !backstore_is_ours(to) : !from->exported)
 			continue;
 		if (to && plan_fate(p, from->name) == FATE_KEEP && is_used(p->to, from->name))
 			continue;
@@ -222,7 +225,8 @@ static void remove_backstore(struct planner *p, const struct backstore *b)
 static bool group_is_in_the_way(const struct alua_group *group, const struct backstore *to)
 {
 	vec_for_each(other, &to->groups)
-		if (str_eq(other->name, group->name) != (other->id == group->id))
+		if (str_eq(other->name, group->name) ? other->id != group->id :
+		    other->id == group->id && group->id != NO_NUMBER)
 			return true;
 	return false;
 }

@@ -89,12 +89,9 @@ static void free_luns(struct pair *t)
 		vec_for_each(mapping, &acl->mappings)
 			if (mapping_is_in_the_way(t, acl, mapping))
 				remove_mapping(t, acl, mapping);
-	vec_for_each(lun, &t->from->luns) {
-		if (lun_is_in_the_way(t, lun)) {
+	vec_for_each(lun, &t->from->luns)
+		if (lun_is_in_the_way(t, lun))
 			remove_lun(t, lun);
-			t->p->plan->detaches |= lun->backstore && lun_find(t->to, lun->number);
-		}
-	}
 }
 
 void plan_free_luns(struct planner *p)

@@ -91,17 +91,31 @@ static void check_alua_groups(struct checker *c, const struct backstore *b)
 	}
 }
 
+static bool has_new_serial(const struct backstore *b)
+{
+	return !b->dir || b->new_serial;
+}
+
+/* LIO trims a serial, and makes a file's name of it. */
+static bool serial_is_valid(const char *serial)
+{
+	__autofree char *trimmed = text_trim(serial);
+
+	return str_eq(trimmed, serial) && strlen(serial) <= MAX_SERIAL_BYTES &&
+	       text_is_plain_ascii(serial) && !strchr(serial, '/');
+}
+
 static void check_backstore(struct checker *c, const struct backstore *b)
 {
-	check_alua_groups(c, b);
-	if (b->dir)
+	if (b->dir && !backstore_is_ours(b))
 		return;
-	if (!name_is_valid(b->name))
+	check_alua_groups(c, b);
+	if (!b->dir && !name_is_valid(b->name))
 		reject_backstore(c, b, "bad name; " NAME_RULE);
-	check_options(c, b);
-	if (b->serial && (strlen(b->serial) > MAX_SERIAL_BYTES || !text_is_plain_ascii(b->serial) ||
-			  *b->serial == ' ' || (*b->serial && strchr(b->serial, '\0')[-1] == ' ')))
-		reject_backstore(c, b, "a serial is at most %d ASCII characters, with no space at its ends",
+	if (!b->dir)
+		check_options(c, b);
+	if (b->serial && has_new_serial(b) && !serial_is_valid(b->serial))
+		reject_backstore(c, b, "a serial is at most %d ASCII characters, with no slash and no space at its ends",
 				 MAX_SERIAL_BYTES);
 }
 
@@ -144,7 +158,8 @@ static void check_identifiers(struct checker *c)
 	for (size_t i = 1; i < all.count; i++) {
 		const struct backstore *a = all.item[i - 1].backstore, *b = all.item[i].backstore;
 
-		if (!compare_naa(&all.item[i - 1], &all.item[i]) && !(a->dir && b->dir))
+		if (!compare_naa(&all.item[i - 1], &all.item[i]) &&
+		    (has_new_serial(a) || has_new_serial(b)))
 			reject_backstore(c, b,
 					 "initiators would take it for \"%s\"; make the first %d hex digits of their serials differ",
 					 a->name, NAA_SERIAL_DIGITS);

@@ -44,6 +44,26 @@ void warning(const char *fmt, ...)
 	va_end(ap);
 }
 
+void warn_with(struct strings *errors)
+{
+	vec_for_each(line, errors)
+		warning("%s", *line);
+	strings_free(errors);
+}
+
+void print_line(const char *fmt, ...)
+{
+	__autofree char *text = NULL;
+	__autofree char *safe = NULL;
+	va_list ap;
+
+	va_start(ap, fmt);
+	text = xvasprintf(fmt, ap);
+	va_end(ap);
+	safe = printable(text);
+	puts(safe);
+}
+
 char *printable(const char *text)
 {
 	return text_escape(text, "");

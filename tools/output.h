@@ -13,6 +13,9 @@ __printf(1, 2) int fail(const char *fmt, ...);
 /* Prints and frees a list from the library, and returns EXIT_FAILED. */
 int fail_with(struct strings *errors);
 __printf(1, 2) void warning(const char *fmt, ...);
+void warn_with(struct strings *errors);
+/* Prints a line of results, made printable(). */
+__printf(1, 2) void print_line(const char *fmt, ...);
 
 /* A copy that is safe to display: controls and bad UTF-8 become \xNN. */
 char *printable(const char *text);

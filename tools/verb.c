@@ -113,6 +113,11 @@ static int parse_args(struct args *args, int argc, char **argv, bool *help)
 	return EXIT_OK;
 }
 
+bool is_root(void)
+{
+	return !geteuid() || *sys_root();
+}
+
 static int check_and_run(const struct args *args)
 {
 	const struct verb *verb = args->verb;
@@ -122,7 +127,7 @@ static int check_and_run(const struct args *args)
 	if (args->operands.count > verb->max_operands)
 		return usage_error(args, "unexpected argument \"%s\"",
 				   arg_operand(args, verb->max_operands));
-	if (!verb->unprivileged && geteuid() && !*sys_root())
+	if (!verb->unprivileged && !is_root())
 		return fail("%s needs root; run it again with sudo", verb->name);
 	return verb->run(args);
 }

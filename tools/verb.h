@@ -55,6 +55,9 @@ void arg_values(const struct args *args, const char *option, struct strings *val
 /* Reports bad usage, points at the verb's help, and returns EXIT_USAGE. */
 __printf(2, 3) int usage_error(const struct args *args, const char *fmt, ...);
 
+/* A test's tree counts as ours to change. */
+bool is_root(void);
+
 void verb_print_help(const struct verb *verb);
 /* Parses what follows the verb's name, argv[0], and runs it. */
 int verb_run(const struct verb *verb, int argc, char **argv);

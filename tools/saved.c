@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "device.h"
+#include "file.h"
+#include "output.h"
+#include "plan.h"
+#include "resolve.h"
+#include "saved.h"
+#include "store.h"
+#include "sys.h"
+#include "tree.h"
+#include "verb.h"
+
+char *saved_path(const char *path)
+{
+	return path ? xstrdup(path) : sys_path(DEFAULT_FILE);
+}
+
+static int check_nothing_is_lost(const struct model *live, const char *path, bool edited)
+{
+	struct strings skipped = {};
+	int status = EXIT_OK;
+
+	if (access(path, F_OK))
+		return EXIT_OK;
+	if (!live->registered && !edited)
+		return fail("nothing is configured, so saving would empty %s; 'srptctl apply' loads it, and 'srptctl save --force' empties it",
+			    path);
+	skipped_read(&skipped);
+	vec_for_each(name, &skipped)
+		if (!backstore_find(live, *name))
+			status = fail("not saved: backstore \"%s\" was missing at the last apply, and would be dropped from %s; bring it back and apply, or run 'srptctl save --force'",
+				      *name, path);
+	strings_free(&skipped);
+	return status;
+}
+
+/* The file is still worth having, but its owner must hear of these before a reboot does. */
+static void warn_of_weaknesses(const struct model *saved, const char *path, const char *text)
+{
+	struct strings errors = {};
+	struct model parsed;
+
+	vec_for_each(b, &saved->backstores)
+		if (b->device_id && device_id_is_weak(b->device_id))
+			warning("%s has no identifier of its own, so it is known only by %s; if that changes, apply will refuse it",
+				b->path, b->device_id);
+	if (file_parse(&parsed, path, text, strlen(text), &errors))
+		error_add(&errors, "correct this by hand, or apply will refuse the file");
+	warn_with(&errors);
+	model_free(&parsed);
+}
+
+static int write_model(const struct model *live, const char *path)
+{
+	__autofree char *text = NULL;
+	struct strings errors = {};
+	int status = EXIT_OK;
+	struct model saved;
+
+	resolve_for_saving(&saved, live);
+	text = file_format(&saved);
+	warn_of_weaknesses(&saved, path, text);
+	if (str_eq(path, "-"))
+		fputs(text, stdout);
+	else if (store_replace(path, text, true, &errors))
+		status = fail_with(&errors);
+	else
+		print_line("Saved in %s.", path);
+	model_free(&saved);
+	return status;
+}
+
+int saved_write(const char *given_path, bool forced, bool edited)
+{
+	__autofree char *path = saved_path(given_path);
+	struct strings errors = {};
+	int status = EXIT_OK;
+	struct model live;
+
+	if (tree_read(&live, &errors))
+		status = fail_with(&errors);
+	if (!status && !forced && !str_eq(path, "-"))
+		status = check_nothing_is_lost(&live, path, edited);
+	if (!status)
+		status = write_model(&live, path);
+	if (!status && forced && !given_path)
+		skipped_write(&(struct strings){});
+	model_free(&live);
+	return status;
+}
+
+/* apply leaves alone a probed attribute that the file omits, but a reboot would not. */
+static void assume_fresh_boot(struct model *saved, const struct model *live)
+{
+	vec_for_each(b, &saved->backstores) {
+		const struct backstore *running = backstore_find(live, b->name);
+
+		if (running)
+			attrs_copy(&b->initial, &running->initial);
+	}
+}
+
+static bool matches_file(const char *path)
+{
+	struct model live = {}, saved = {};
+	struct strings errors = {};
+	struct plan plan = {};
+	bool same = !file_read(&saved, path, &errors) && !tree_read(&live, &errors) &&
+		    !resolve_backstores(&saved, &live, NULL, &errors);
+
+	if (same) {
+		assume_fresh_boot(&saved, &live);
+		same = !plan_make(&plan, &live, &saved, &errors) && !plan.steps.count;
+	}
+	plan_free(&plan);
+	model_free(&saved);
+	model_free(&live);
+	strings_free(&errors);
+	return same;
+}
+
+void saved_report(const char *applied)
+{
+	__autofree char *path = saved_path(NULL);
+
+	if (str_eq(applied, path) || matches_file(path))
+		print_line("This is the configuration saved in %s.", path);
+	else
+		puts("Not saved: run 'srptctl save' to keep this after a reboot.");
+}

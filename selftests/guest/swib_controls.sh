@@ -63,7 +63,7 @@ stall_holds_a_transfer()
 	write_from "$TMPDIR/old" &
 	writer=$!
 	wait_for 30 swib_holding swib0 && equal "$(swib_counter swib0 rdma_reads)" 0 READs &&
-		put "$SWIB/swib0/stall" none && wait $writer && disk_holds "$TMPDIR/old"
+		put "$SWIB/swib0/stall" none && wait "$writer" && disk_holds "$TMPDIR/old"
 }
 
 counters_follow_io()

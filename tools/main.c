@@ -44,6 +44,7 @@ static const struct verb *const verbs[] = {
 	&verb_alua_list,
 	&verb_ports,
 	&verb_metrics,
+	&verb_explain,
 };
 
 /* Whether @word is the verb's name, or the first word of it. */

@@ -1,0 +1,10 @@
+# SPDX-License-Identifier: GPL-2.0
+# What the tests of "srptctl explain" need. pastes/ holds made-up reports of
+# real kinds of fault, for selftests/host/diag_explain.sh and as fuzzer seeds.
+
+explain_fuzz_SRCS = $(wildcard tools/explain/*.c drivers/wire/*.c) \
+	tools/finding.c tools/gid.c tools/output.c configfs/base.c configfs/text.c
+explain_fuzz_CFLAGS = $(CTL_CFLAGS)
+explain_fuzz_LIBS = $(CTL_LIBS)
+
+host-programs: $(CTL_SAN)

@@ -1,0 +1,358 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# srptctl explain, under ASan and UBSan: what it says of each kind of paste, and
+# that it says the same however the paste was mangled on its way.
+# shellcheck disable=SC2317
+set -u -o pipefail
+cd "$(dirname "$0")/../.." || exit
+
+SRPTCTL=build/tools/san/srptctl
+PASTES=selftests/explain/pastes
+FIXTURES=selftests/fixtures
+points=0 failures=0
+
+check()
+{
+	if "${@:2}"; then
+		echo "ok $((++points)) $1"
+	else
+		echo "not ok $((++points)) $1"
+		((++failures))
+	fi
+}
+
+complain()
+{
+	echo "# ${1//$'\n'/$'\n# '}"
+	return 1
+}
+
+# One line for each finding in standard input, with all that it says but its place.
+summary()
+{
+	"$SRPTCTL" explain --json | jq -r '.findings[] | [
+		"\(.level) \(.id): \(.title | sub(" on line [0-9]+"; "")).",
+		(.certain[] | "Certain: " + .), (.likely[] | "Likely: " + sub("line [0-9]+"; "")),
+		(.next[] | "Next: " + .), (.fields | to_entries[] | "\(.key)=\(.value);")] | join(" ")'
+}
+
+# says TEXT REGEX...: each matches one finding, or none if it starts with "!".
+says()
+{
+	local found regex
+
+	found=$(summary <<< "$1") || complain "explain failed on: $1" || return
+	for regex in "${@:2}"; do
+		if [[ $regex == '!'* ]]; then
+			! grep -qE -e "${regex#!}" <<< "$found"
+		else
+			grep -qE -e "$regex" <<< "$found"
+		fi || complain "expected $regex in: $found" || return
+	done
+}
+
+# Ways in which text is changed between a terminal and a bug report.
+crlf() { sed 's/$/\r/'; }
+quoted() { sed 's/^/> > /'; }
+mailed() { fold -s -w 40 | quoted | crlf; }
+narrow() { fold -s -w 26; }
+html() { sed 's/&/\&amp;/g; s/>/\&gt;/g; s/ /\&nbsp;/g; s/.*/<span class="l">&<\/span><br>/' | tr -d '\n'; }
+spaced() { sed G; }
+coloured() { sed 's/.*/\x1b[1;31m&\x1b[0m/'; }
+utf16() { crlf | iconv -t UTF-16; }
+printable() { echo 'Content-Transfer-Encoding: quoted-printable'; sed 's/=/=3D/g; s/.\{20\}/&=\n/g'; }
+logged() { sed 's/^/Mar 13 14:02:11 db1 kernel: [ 8812.104551] /'; }
+
+# survives TEXT MANGLER...
+survives()
+{
+	local expected mangler got
+
+	expected=$(summary <<< "$1" | sort) || return
+	for mangler in "${@:2}"; do
+		got=$($mangler <<< "$1" | summary | sort) && [[ $got == "$expected" ]] ||
+			complain "after $mangler: $got" || return
+	done
+}
+
+# explained TEXT REGEX...: a cause and a next step, whatever was done to the text.
+explained()
+{
+	says "$@" '(Certain|Likely): .* Next: ' &&
+		survives "$1" mailed narrow html coloured utf16 printable logged
+}
+
+# holds JQ-CONDITION: for the findings in standard input.
+holds()
+{
+	"$SRPTCTL" explain --json | jq -e ".findings | $1" > /dev/null
+}
+
+# A terminal breaks a line at any column.
+breaks_anywhere()
+{
+	local column
+
+	for ((column = 1; column < ${#1}; column++)); do
+		printf '%s\n%s\n' "${1:0:column}" "${1:column}"
+	done | holds "length == 1 and .[0].count == ${#1} - 1"
+}
+
+log_lines()
+{
+	local line regex
+
+	while IFS='|' read -r line regex; do
+		check "$line" explained "$line" "$regex"
+	done <<- 'END'
+		scsi host7: ib_srp: REJ received|rej-received
+		scsi host7:   REJ reason 0x8|reason 8: nobody listens.*no target saw
+		scsi host7:   REJ reason 0x1c|reason 28: consumer reject.*private data
+		scsi host7:   REJ reason: stale connection|reason 10: stale.*Log in again
+		scsi host7: ib_srp: SRP LOGIN REJECTED, reason 0x00010001|0x00010001: no resources.*Likely: The target is disabled
+		scsi host7: ib_srp: SRP_LOGIN_REJ: requested max_it_iu_len too large|0x00010002.*srp_max_req_size
+		scsi host7: ib_srp: Connection 0/8 to 192.0.2.10 failed|^error.*channel 0 of 8.*doctor 192.0.2.10
+		scsi host7: ib_srp: Connection 4/8 to 192.0.2.10 failed|^warning.*goes on.*ch_count=4
+		scsi host7: ib_srp: Already connected to target port with id_ext=0011223344550b00;ioc_guid=0011223344550b00;initiator_ext=0000000000000000|already-connected.*initiator_ext=
+		scsi host7: ib_srp: failed send status 12|status 12: transport retries.*acknowledged nothing
+		scsi host7: ib_srp: failed receive status WR flushed (5) for CQE 00000000deadbeef|^warning.*status 5.*never the cause
+		scsi host7: ib_srp: Got failed path rec status -110|ETIMEDOUT.*sminfo
+		scsi host7: ib_srp: Got failed path rec status -22|EINVAL.*dgid=
+		scsi host7: ib_srp: No route available from 192.0.2.2:0 to 192.0.2.1:5555 (-19)|ADDR_ERROR.*no RDMA port
+		ib_srpt Rejected login for initiator 0011:2233:4455:0a01: ret = -13.|no ACL for 0011:2233:4455:0a01\. .*EACCES
+		ib_srpt Rejecting login with reason 0x10006|0x00010006.*missing ACL
+		ib_srpt rejected SRP_LOGIN_REQ because target port mlx4_0_1 has not yet been enabled|target-disabled
+		ib_srpt Received CM REJ for ch 0011:2233:4455:0a01-17; reason 28.|reason 28
+		ib_srpt: disagrees about version of symbol ib_create_cm_id|symbol-mismatch.*OFED
+		srp_daemon[1234]: SM LID is 0, maybe no SM is running|no-subnet-manager.*opensm
+		cma event 3, error -110|ROUTE_ERROR, status -110
+		cma event RDMA_CM_EVENT_ROUTE_ERROR, error -110|ROUTE_ERROR, status -110
+		cma event RDMA_CM_EVENT_REJECTED, error 8|reason 8: nobody listens
+		Failed status RNR retry counter exceeded (13) for wr_id 1|status 13.*no receive buffer
+		0x01 -> mcmr_rcv_join_mgrp: ERR 1B11: ...|1B11.*0x0600
+		0x01 -> mcmr_rcv_join_mgrp: ERR 1B10: ...|1B10.*0x0200
+		ib0: multicast join failed for ff12:401b:8001:0000:0000:0000:ffff:ffff, status -22|broadcast group of IPoIB in partition 0x8001
+		PortGid.................fe80::1:11:2233:4455:a01|prefix-unusual.*saquery -m
+	END
+	check "a line may break at any column" breaks_anywhere \
+		'scsi host7: ib_srp: SRP LOGIN REJECTED, reason 0x00010001'
+	check "also inside an address" breaks_anywhere 'ib_srp: Connection 12/16 to 192.0.2.10 failed'
+	check "a number does not run on into the next line's date" says \
+		$'failed send status 12\n2026-03-03 next line' 'status 12:'
+	check "repeats are counted" holds '.[-1] | .count == 2 and .line == 5' < $PASTES/initiator.txt
+}
+
+fabric_faults()
+{
+	check "rping from an address with no RDMA port" explained "$(< $PASTES/rping.txt)" \
+		'ADDR_ERROR, status -2 .ENOENT.*belongs to no RDMA port' loopback-bind
+	check "status 12 on RoCE" explained "$(< $PASTES/roce.txt)" 'status 12' \
+		'roce-blocked.*LID 0 are normal.*Likely: RoCE frames.*4791'
+	check "status 12 on InfiniBand is not blamed on RoCE" says \
+		"$(sed 's/Ethernet/InfiniBand/; s/LID 0x0000/LID 0x0004/' $PASTES/roce.txt)" '!roce-blocked'
+	check "members with two subnet prefixes" explained "$(< $PASTES/members.txt)" \
+		'prefix-mismatch.*Likely: .*WinOF.*subnet_prefix' '!join-state'
+	check "members with one prefix" says "$(head -n 4 $PASTES/members.txt; tail -n 5 $PASTES/members.txt)" \
+		prefix-default ipoib-arp '!prefix-mismatch'
+	check "ERR 1B10 for a full member" explained "$(< $PASTES/opensm.txt)" \
+		'join-state-misread.*wrong way round' 'IPv6 MLDv2 group' 'join-ipv6.*IPv6 enabled'
+	check "ERR 1B10 for a send-only member is right" says \
+		"$(sed 's/\.0x1$/.0x24/' $PASTES/opensm.txt)" 'send-only non-member, scope 2' '!misread'
+}
+
+# mad NAME [OFFSET HEX]...: a captured MAD, with some bytes replaced.
+mad()
+{
+	local hex
+
+	hex=$(tr -d ' \n' < "$FIXTURES/cm-$1.hex")
+	while (($# > 1)); do
+		hex=${hex:0:2*$2}$3${hex:2*$2+${#3}}
+		shift 2
+	done
+	fold -w 32 <<< "$hex" | sed 's/../& /g'
+}
+
+# Each MAD of the capture, through a program that dumps its standard input.
+dumped_by()
+{
+	local name
+
+	for name in req rep rej; do
+		xxd -r -p $FIXTURES/cm-$name.hex | eval "$1"
+	done
+}
+
+same_as_capture()
+{
+	local got
+
+	got=$(summary <<< "$1" | sort)
+	[[ $got == "$capture" ]] || complain "$(diff <(echo "$capture") <(echo "$got") | cut -c -200)"
+}
+
+the_capture()
+{
+	local form dumper capture
+
+	for form in hex swapped.txt; do
+		check "the capture as $form" says "$(cat $FIXTURES/cm-{req,rep,rej}.$form)" \
+			"^error.*the REP's initiator depth 7 exceeds the REQ's responder resources 4" \
+			'^warning.*ACK delay 31 means 2.4 hours' 'rep-rejected.*error in the REP' \
+			'CM REQ.*QPN=0x180014; PSN=0x1d4319;.*MTU=2048;.*GID=fe80::6:6a00:a000:5b37;' \
+			'target port ID=0x200002045300001100045381300030b2; largest IU asked for=260' \
+			'CM REP.*request limit=100;' 'CM REJ.*refused=REP; reason=28'
+		check "and mangled" survives "$(cat $FIXTURES/cm-{req,rep,rej}.$form)" \
+			mailed narrow html spaced utf16 printable logged
+	done
+	capture=$(cat $FIXTURES/cm-{req,rep,rej}.hex | summary | sort)
+	check "amid prose and field listings" same_as_capture "$(< $PASTES/rejected-rep.txt)"
+	check "and mangled" survives "$(< $PASTES/rejected-rep.txt)" mailed narrow html spaced
+	check "in any order" same_as_capture "$(cat $FIXTURES/cm-{rej,rep,req}.hex)"
+	for dumper in xxd 'xxd -u -g1' 'xxd -e' 'xxd -p' 'xxd -p -c 256' 'xxd -i' 'xxd -o 4096' hexdump \
+		'hexdump -C' 'od -tx1' 'od -tx4 -Ax' 'od -tx8 -Ad' 'od -v -An -tx2' 'xxd | logged' \
+		'xxd -g4 | tr -d :' 'xxd -g8 | spaced' 'xxd | sed "8a-- More --"' \
+		'{ head -c 28 /dev/zero; cat; } | xxd' "xxd -p -c 256 | sed 's/../&:/g; s/:\$//'"; do
+		check "dumped by $dumper" same_as_capture "$(dumped_by "$dumper")"
+	done
+}
+
+cm_rules()
+{
+	local req good=(49 04 50 79)
+
+	req=$(mad req)
+	check "a good REP breaks no rule" says "$req$(echo; mad rep "${good[@]}")" 'CM REP' '!^(error|warning)'
+	check "a good REP that is rejected" says "$req$(echo; mad rep "${good[@]}"; mad rej)" \
+		'rep-rejected.*failed by itself'
+	check "a REP is not held against another's REQ" says "$req$(echo; mad rep 28 01020304)" '!rep-initiator-depth'
+	check "a REJ alone asks for the rest" says "$(mad rej)" 'rep-rejected.*Paste the REQ and the REP'
+	check "a REP that is cut off is not guessed at" says "$req$(echo; mad rep | head -n 3)" \
+		'CM REP.*stops short' '!CM REP.*initiator depth|^error'
+	check "a row missing from a dump ends it" says "$(mad req | xxd -r -p | xxd | sed 4d)" \
+		'CM REQ.*stops short' '!responder resources='
+	check "too short an IU length" says "$req$(echo; mad rep 76 00000100)" 'IUs of 256 bytes where 260'
+	check "a tag that is not echoed" says "$req$(echo; mad rep 68 01)" login-tag
+	check "too few credits, and no format" says "$(mad rep 64 00000002 84 0000)" login-credits login-formats
+	check "a REP with no LOGIN_RSP" says "$req$(echo; mad rep 60 00)" rep-not-srp
+	check "a REQ that permits no READ" says "$(mad req 59 00)" req-no-reads
+	check "a reserved action" says "$(mad req 190 02)" login-action
+	check "a REQ across two prefixes" says "$(mad req 87 01)" prefix-mismatch
+	check "a REQ through the RDMA CM" says \
+		"$(mad req 32 00000000010615b3 200 0000000000000000000681000000204400000000000000000011223344550b010011223344550a000011223344550a000044)" \
+		'port=5555;.*initiator port ID=0x0{16}0011223344550b01;.*asked for=8260;.*offset=68'
+	check "a LOGIN_REJ in a REJ" says "$(mad rej 32 00 108 c200000000010002)" 'refused with 0x00010002' '!cm-rejected'
+	check "a REJ from the CM" says "$(mad rej 32 00000008)" 'reason 8: nobody listens'
+	check "more exchanges than are remembered" says \
+		"$req$(echo; mad rep; for id in {10..89}; do echo "${req/3e 1c 4d e6/00 00 00 $id}"; done)" \
+		'initiator depth 7 exceeds'
+}
+
+# zeroes BYTES
+zeroes()
+{
+	printf "%0$((2 * $1))d" 0
+}
+
+# other_mad FIRST-6-BYTES ATTRIBUTE MODIFIER DATA-OFFSET DATA
+other_mad()
+{
+	local hex
+
+	hex=$1$(zeroes 10)${2}0000$3$(zeroes $(($4 - 24)))$5$(zeroes 256)
+	fold -w 32 <<< "${hex:0:512}"
+}
+
+other_messages()
+{
+	local member cmd
+
+	member=ff12601bffff000000000001ff550a01fe800000000000000011223344550a01$(zeroes 16)01000000
+	cmd=$(sed -n '2,5p' $PASTES/ius.txt)
+	check "a profile" says "$(< $PASTES/profile.txt)" 'ioc_guid=0x0011223344550a00;.*ID text=disks' \
+		'send size 8192 is just below' '!profile-not-srp'
+	check "an IOUnitInfo" says "$(other_mad 010601810000 0010 00000000 64 000503001010)" \
+		'change ID=5; slots=3; controllers in slots=1, 3'
+	check "service entries" says "$(other_mad 010601810000 0012 00010100 64 \
+		"$(printf SRP.T10:00112233445566AB | xxd -p)$(zeroes 16)00112233445566ab1b5b")" \
+		'entry 0=SRP.T10:00112233445566AB, service ID 0x00112233445566ab' 'service-name.*\\x1b'
+	check "a refused discovery" says "$(other_mad 01060181000c 0010 00000000 64 00)" 'dm-status.*no target driver'
+	check "a multicast join" says "$(other_mad 010302020000 0038 00000000 56 "$member")" \
+		'join state=full member, scope 0' solicited-node
+	check "a refused join" says "$(other_mad 010302810600 0038 00000000 56 "$member")" 'sa-status.*1B11'
+	check "a member record alone" says "$member" 'member-record.*ff12:601b:ffff::1:ff55:a01'
+	check "a CMD, an RSP and a T_LOGOUT" says "$(< $PASTES/ius.txt)" 'SRP CMD.*data=4096 bytes from the target' \
+		'SRP RSP.*SCSI status=0x02;.*ASCQ=05/25/00' 'target-logout.*wrong length' '!(cmd|rsp)-'
+	check "and mangled" survives "$(< $PASTES/ius.txt)" mailed html spaced
+	check "a word-swapped CMD" says "$(cut -c 7- <<< "$cmd" | xxd -r -p | xxd -e)" 'SRP CMD.*data=4096'
+	check "a CMD without its descriptor" says "$(head -n 3 <<< "$cmd")" cmd-length
+	check "a CMD with a bad format" says "${cmd/00 01 00 00 2a/00 05 00 00 2a}" cmd-format
+	check "a WRITE with a data-in buffer" says "${cmd/0020  28/0020  2a}" cmd-direction
+	check "an RSP whose sense is missing" says "c1000000$(zeroes 14)0202$(zeroes 8)0000001200000000" rsp-length
+	check "an ABORT TASK" says "01$(zeroes 20)07$(zeroes 8)01002a$(zeroes 15)" 'LUN=7; function=0x01 .ABORT TASK'
+	check "a LOGIN_REQ alone" says "$(mad req | xxd -r -p | tail -c +165 | xxd)" 'LOGIN_REQ.*asked for=260'
+	check "a LOGIN_REJ alone" says "c200000000010005$(zeroes 16)0006$(zeroes 6)" 'ch_count=1'
+}
+
+# refuses MESSAGE ARGUMENT...
+refuses()
+{
+	local output
+
+	output=$("$SRPTCTL" explain "${@:2}" 2>&1)
+	[[ $? == 1 && $output == *"$1"* ]] || complain "$output"
+}
+
+nothing_known()
+{
+	check "empty input" refuses 'nothing recognised' /dev/null
+	check "prose" refuses 'nothing recognised' LICENSE
+	check "compressed input" refuses 'uncompressed text' <(gzip < $PASTES/initiator.txt)
+	check "a dump of something else" refuses 'hex dump that was not recognised' <(xxd LICENSE | head)
+	check "checksums and zeroes" refuses 'nothing recognised' \
+		<(md5sum $PASTES/*; head -c 256 /dev/zero | xxd)
+	check "a missing file" refuses 'cannot read no-such-file: No such file' no-such-file
+	check "a folder" refuses 'Is a directory' .
+}
+
+# cost MEGABYTES TEXT: set CENTISECONDS and KILOBYTES for that much of it.
+cost()
+{
+	local user
+
+	read -r user KILOBYTES < <(yes "$2" | head -c "$1"MB |
+		/usr/bin/time -q -f '%U %M' build/tools/srptctl explain 2>&1 > /dev/null | tail -n 1)
+	CENTISECONDS=$((10#${user/./}))
+}
+
+scales()
+{
+	local size=10 small memory
+
+	[[ ${SRPT_TEST_SCALE-} != full ]] || size=100
+	cost $((size / 10)) "$1"
+	small=$CENTISECONDS memory=$KILOBYTES
+	cost $size "$1"
+	echo "# $((size / 10)) MB: ${small}0 ms, $memory KiB; $size MB: ${CENTISECONDS}0 ms, $KILOBYTES KiB"
+	((CENTISECONDS <= 30 * (small + 3) && KILOBYTES <= memory + 1024))
+}
+
+size()
+{
+	check "linear time and fixed memory: a log" scales "$(cat $PASTES/*)"
+	check "... endless different findings" scales "$(printf 'REJ reason 0x%x\n' {1..5000})"
+	check "... one endless dump" scales "$(mad req)"
+	check "... starts of messages that never end" scales "$(printf 'rping failed status <a &#%.0s' {1..4000})"
+	check "a message is found on either side of any buffer's edge" holds '.[0].count == 20000' \
+		< <(printf 'line %d: failed send\nstatus 12 x\n' {1..20000})
+}
+
+log_lines
+fabric_faults
+the_capture
+cm_rules
+other_messages
+nothing_known
+size
+echo "1..$points"
+((failures == 0))

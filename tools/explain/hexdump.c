@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Rows join into a dump while they agree in shape, or their offsets follow on.
+ * When in doubt a dump ends: the decoders say what is missing from a short
+ * one, but would misread one with foreign bytes in it.
+ */
+#include "hexdump.h"
+#include "fields.h"
+#include "hexrow.h"
+#include "text.h"
+
+/* Among other text, less than this is a number and not a row. */
+#define MIN_ROW_BYTES	8
+#define MIN_DUMP_BYTES	32
+/* A "*" line is not expanded beyond this. */
+#define MAX_REPEAT_BYTES 512
+
+/* Dumps made by reading memory as numbers have each number's bytes reversed. */
+static const struct order {
+	size_t word;
+	const char *form;
+} orders[] = {
+	{ 1, "in wire order" },
+	{ 4, "with each 4-byte word reversed" },
+	{ 2, "with each 2-byte word reversed" },
+	{ 8, "with each 8-byte word reversed" },
+	{}
+};
+
+/* Copies the whole words in wire order, and returns how many bytes that is. */
+static size_t unswap(u8 *out, const u8 *in, size_t len, const struct order *order)
+{
+	len -= len % order->word;
+	for (size_t i = 0; i < len; i++)
+		out[i] = in[i ^ (order->word - 1)];
+	return len;
+}
+
+static const struct order *mad_at(const struct hexdump *dump, size_t at)
+{
+	u8 header[MAD_HEADER_BYTES];
+
+	if (at + sizeof(header) > dump->len)
+		return NULL;
+	for (const struct order *order = orders; order->word; order++) {
+		/* The base version; this is the test that most bytes fail. */
+		if (dump->bytes[at + order->word - 1] != 1)
+			continue;
+		/* Four bytes early, a header in 4-byte words also reads as one in 8-byte words. */
+		if (order->word == 8 && (dump->width != 16 || (dump->dropped + at) % 8))
+			continue;
+		unswap(header, dump->bytes + at, sizeof(header), order);
+		if (mad_recognise(header))
+			return order;
+	}
+	return NULL;
+}
+
+/* Returns the length of the MAD at @at, which the next one may cut short. */
+static size_t decode_mad(struct hexdump *dump, size_t at, const struct order *order)
+{
+	struct mad mad = { .line = dump->line[at] };
+	size_t len = MAD_HEADER_BYTES;
+
+	while (len < MAD_BYTES && at + len < dump->len && !mad_at(dump, at + len))
+		len++;
+	mad.len = unswap(mad.bytes, dump->bytes + at, len, order);
+	dump->evidence->report->line = mad.line;
+	mad_decode(dump->evidence, &mad, order->form);
+	return len;
+}
+
+/* Decodes the MADs that start before @limit, and returns where the last ends. */
+static size_t decode_mads(struct hexdump *dump, size_t limit)
+{
+	size_t end = 0;
+
+	for (size_t at = 0; at < limit; at = at < end ? end : at + 1) {
+		const struct order *order = mad_at(dump, at);
+
+		if (order)
+			end = at + decode_mad(dump, at, order);
+	}
+	return end;
+}
+
+static bool decode_bare(struct hexdump *dump)
+{
+	u8 bytes[DUMP_BYTES];
+
+	for (const struct order *order = orders; order->word; order++) {
+		size_t len = unswap(bytes, dump->bytes, dump->len, order);
+
+		if (member_record_decode(dump->evidence, bytes, len, order->form))
+			return true;
+		if (iu_expected_len(bytes, len)) {
+			iu_decode(dump->evidence, bytes, len, order->form);
+			return true;
+		}
+	}
+	return false;
+}
+
+static void report_unknown(struct hexdump *dump)
+{
+	struct finding *finding = report_add(dump->evidence->report, LEVEL_NOTE, "unknown-dump",
+					     "a hex dump that was not recognised");
+
+	say_certain(finding,
+		    "It holds no CM, Device Management or multicast MAD, and does not start like an SRP IU.");
+	say_next(finding,
+		 "If it is one of those, paste it from its first byte, with nothing between the rows.");
+}
+
+void hexdump_end(struct hexdump *dump)
+{
+	if (dump->len && !decode_mads(dump, dump->len) && !dump->dropped) {
+		dump->evidence->report->line = dump->line[0];
+		if (!decode_bare(dump) && dump->len >= MIN_DUMP_BYTES &&
+		    dump->width != STREAM_WIDTH && !all_zero(dump->bytes, dump->len))
+			report_unknown(dump);
+	}
+	memset(&dump->width, 0, offsetof(struct hexdump, bytes) - offsetof(struct hexdump, width));
+}
+
+static void make_room(struct hexdump *dump)
+{
+	size_t done = dump->len - MAD_BYTES - MAD_HEADER_BYTES;
+	size_t end = decode_mads(dump, done);
+
+	done = end > done ? end : done;
+	dump->dropped += done;
+	dump->len -= done;
+	memmove(dump->bytes, dump->bytes + done, dump->len);
+	memmove(dump->line, dump->line + done, dump->len * sizeof(*dump->line));
+}
+
+static void append(struct hexdump *dump, u8 byte, size_t number)
+{
+	if (dump->len == DUMP_BYTES)
+		make_room(dump);
+	dump->line[dump->len] = number;
+	dump->bytes[dump->len++] = byte;
+}
+
+/* Whether the dump so far is the start of something longer. */
+static bool wants_more(const struct hexdump *dump)
+{
+	u8 bytes[MAD_BYTES];
+
+	if (dump->len >= MAD_BYTES)
+		return dump->len % MAD_BYTES && mad_at(dump, dump->len - dump->len % MAD_BYTES);
+	if (mad_at(dump, 0))
+		return true;
+	for (const struct order *order = orders; order->word; order++) {
+		size_t len = unswap(bytes, dump->bytes, dump->len, order);
+		size_t expected = iu_expected_len(bytes, len);
+
+		if (expected)
+			return expected > len;
+	}
+	/* Too little to tell. */
+	return dump->len >= MIN_ROW_BYTES && dump->len < sizeof(struct srpt_wire_login_req);
+}
+
+/* Whether @offset is that of the next byte, once a "*" has been expanded. */
+static bool offset_follows(struct hexdump *dump, const char *offset, size_t number)
+{
+	static const int radixes[] = { 16, 8, 10 };
+	size_t have = dump->dropped + dump->len;
+
+	for (size_t i = 0; *offset && i < ARRAY_SIZE(radixes); i++) {
+		u64 gap = strtoull(offset, NULL, radixes[i]) - have -
+			  strtoull(dump->first_offset, NULL, radixes[i]);
+
+		if (dump->radix && dump->radix != radixes[i])
+			continue;
+		if (gap && (!dump->repeating || gap > MAX_REPEAT_BYTES || gap % dump->row_len ||
+			    dump->row_len > MAD_HEADER_BYTES * 2UL))
+			continue;
+		while (gap--)
+			append(dump, dump->bytes[dump->len - dump->row_len], number);
+		dump->radix = radixes[i];
+		dump->repeating = false;
+		return true;
+	}
+	return false;
+}
+
+/* An offset as wide as the groups shows by there being one group too many. */
+static void find_hidden_offset(const struct hexdump *dump, struct hexrow *row)
+{
+	size_t data = row->len - row->width / 2;
+
+	if (row->width < 4 || row->width > MAX_GROUP_DIGITS || row->groups < 2 ||
+	    (*row->offset && row->alone))
+		return;
+	if ((dump->has_offsets && strlen(dump->first_offset) == row->width && !*row->offset) ||
+	    ((data == 16 || data == 32) && all_zero(row->bytes, row->width / 2)))
+		hexrow_take_offset(row);
+}
+
+static bool is_row(const struct hexrow *row)
+{
+	if (row->alone)
+		return true;
+	return row->width == STREAM_WIDTH || (row->len >= MIN_ROW_BYTES && row->groups > 1);
+}
+
+static bool continues(struct hexdump *dump, const struct hexrow *row, size_t number)
+{
+	if (dump->has_offsets && *row->offset) {
+		if (offset_follows(dump, row->offset, number))
+			return true;
+		/* What looked like an offset in the first row was part of a log prefix. */
+		if (!str_eq(row->offset, dump->first_offset) || dump->radix || row->alone ||
+		    !strtoull(row->offset, NULL, 16))
+			return false;
+	}
+	if (dump->interrupted || dump->repeating || !is_row(row))
+		return false;
+	if (!dump->has_offsets && *row->offset && row->alone)
+		return false;
+	return row->width == dump->width ||
+	       (row->alone && row->groups == 1 && row->width < dump->width);
+}
+
+static void take_row(struct hexdump *dump, struct hexrow *row, size_t number)
+{
+	find_hidden_offset(dump, row);
+	if (!dump->width || !continues(dump, row, number)) {
+		if (!is_row(row)) {
+			dump->interrupted = true;
+			return;
+		}
+		hexdump_end(dump);
+		dump->width = row->width;
+		dump->has_offsets = *row->offset;
+		memcpy(dump->first_offset, row->offset, sizeof(row->offset));
+	}
+	for (size_t i = 0; i < row->len; i++)
+		append(dump, row->bytes[i], number);
+	dump->row_len = row->len;
+	dump->interrupted = false;
+}
+
+void hexdump_line(struct hexdump *dump, const char *text, size_t number)
+{
+	struct hexrow row;
+
+	if (!*text) {
+		/* Mailers and web pages put empty lines between rows. */
+		if (dump->width && !dump->has_offsets && !wants_more(dump))
+			hexdump_end(dump);
+	} else if (dump->width && str_eq(text, "*")) {
+		dump->repeating = true;
+	} else if (dump->has_offsets && strlen(text) == strlen(dump->first_offset) &&
+		   !text[strspn(text, HEX_DIGITS)] && offset_follows(dump, text, number)) {
+		/* hexdump and od end with the length. */
+		hexdump_end(dump);
+	} else if (hexrow_parse(&row, text, dump->interrupted ? 0 : dump->width)) {
+		take_row(dump, &row, number);
+	} else {
+		dump->interrupted = true;
+	}
+}

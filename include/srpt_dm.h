@@ -11,6 +11,7 @@
 #define SRPT_DM_MAX_ENTRIES	255	/* per controller */
 #define SRPT_DM_ENTRIES_PER_MAD	4
 #define SRPT_MAX_PKEYS		16
+#define SRPT_PKEY_MASK		0x7fff	/* without the membership bit */
 #define SRPT_LABEL_BYTES	64
 
 enum srpt_mad_method {

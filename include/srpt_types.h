@@ -27,7 +27,7 @@ typedef __u32 u32;
 typedef __u64 u64;
 
 #ifndef __packed
-#define __packed __attribute__((__packed__))
+#define __packed __attribute((packed))
 #endif
 #ifndef ARRAY_SIZE
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof(*(a)))

@@ -4,7 +4,6 @@
 #include "srpt_dm.h"
 #include "srpt_wire.h"
 
-#define SRPT_PKEY_MASK		0x7fff
 #define SRPT_DM_RESPONSE_TIME	20	/* 4.096 us << 20, about 4 s */
 #define SRPT_DM_SLOT_PRESENT	0x1
 #define SRPT_DM_SLOT_ABSENT	0xf

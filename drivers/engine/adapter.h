@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SRPT_ADAPTER_H
+#define SRPT_ADAPTER_H
+
+#include <rdma/ib_verbs.h>
+
+/* What the engines on one RDMA device share. */
+struct srpt_adapter {
+	struct ib_device *ibdev;
+	struct ib_pd *pd;
+	struct srpt_pool *pool;
+	unsigned int nr_seats;
+	unsigned int nr_vectors;
+
+	/* Covers the two arrays, and the user counts of the shared queues. */
+	struct mutex lock;
+	unsigned int *load;		/* engines in each seat */
+	struct srpt_rq **shared;	/* by vector; made on first use */
+};
+
+/* Where an engine runs. */
+struct srpt_seat {
+	unsigned int index;
+	unsigned int vector;
+	int cpu;
+};
+
+int srpt_adapter_init(struct srpt_adapter *adapter, struct ib_device *ibdev);
+void srpt_adapter_free(struct srpt_adapter *adapter);
+
+void srpt_seat_get(struct srpt_adapter *adapter, struct srpt_seat *seat);
+void srpt_seat_put(struct srpt_adapter *adapter, const struct srpt_seat *seat);
+
+struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter, const struct srpt_seat *seat);
+void srpt_shared_rq_put(struct srpt_adapter *adapter, const struct srpt_seat *seat,
+			struct srpt_rq *rq, bool damaged);
+
+#endif /* SRPT_ADAPTER_H */

@@ -1,0 +1,414 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The life of a command; srpt_states.h draws it.
+ *
+ * LIO gets a command only when all its data is here, and lets go of it before
+ * any of the answer is sent. So LIO never waits for the peer, and the buffers
+ * are ours from first to last. Whatever happens to a command (success, failure,
+ * abort, a flush, a failed post) it ends in srpt_cmd_free(), once, after its
+ * last work request; its credit goes back in its own RSP or else in the next.
+ *
+ * Everything here runs under the engine's lock.
+ */
+
+#include <linux/slab.h>
+#include <scsi/scsi_common.h>
+#include <scsi/scsi_proto.h>
+
+#include "srpt.h"
+#include "srpt_trace.h"
+#include "engine/command.h"
+#include "engine/lane.h"
+#include "engine/lio.h"
+
+static struct kmem_cache *srpt_cmd_cache;
+
+int srpt_cmds_init(void)
+{
+	srpt_cmd_cache = KMEM_CACHE(srpt_cmd, SLAB_HWCACHE_ALIGN);
+	return srpt_cmd_cache ? 0 : -ENOMEM;
+}
+
+void srpt_cmds_exit(void)
+{
+	kmem_cache_destroy(srpt_cmd_cache);
+}
+
+static noinline int srpt_cmds_grow(struct srpt_engine *engine)
+{
+	int node = srpt_engine_node(engine);
+	struct srpt_cmd *cmd;
+
+	if (engine->nr_contexts == engine->max_contexts)
+		return -EBUSY;
+	engine->counters[SRPT_COUNT_ALLOCATIONS]++;
+	cmd = kmem_cache_alloc_node(srpt_cmd_cache, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN, node);
+	if (!cmd)
+		return -ENOMEM;
+	if (srpt_tx_alloc(&cmd->tx, engine->cache.ibdev, node)) {
+		kmem_cache_free(srpt_cmd_cache, cmd);
+		return -ENOMEM;
+	}
+	cmd->engine = engine;
+	list_add(&cmd->engine_node, &engine->commands);
+	list_add(&cmd->node, &engine->idle);
+	engine->nr_contexts++;
+	return 0;
+}
+
+int srpt_cmds_reserve(struct srpt_engine *engine)
+{
+	int ret = 0;
+
+	while (!ret && engine->nr_contexts < SRPT_MIN_CONTEXTS)
+		ret = srpt_cmds_grow(engine);
+	return ret;
+}
+
+void srpt_cmds_trim(struct srpt_engine *engine, u32 keep)
+{
+	struct srpt_cmd *cmd;
+
+	while (engine->nr_contexts > keep && !list_empty(&engine->idle)) {
+		cmd = list_last_entry(&engine->idle, struct srpt_cmd, node);
+		list_del(&cmd->node);
+		list_del(&cmd->engine_node);
+		srpt_tx_free(&cmd->tx, engine->cache.ibdev);
+		kmem_cache_free(srpt_cmd_cache, cmd);
+		engine->nr_contexts--;
+	}
+}
+
+/* Returns NULL if there is no context now; one comes free with a completion. */
+struct srpt_cmd *srpt_cmd_get(struct srpt_engine *engine)
+{
+	struct srpt_cmd *cmd;
+
+	if (unlikely(list_empty(&engine->idle)) && srpt_cmds_grow(engine))
+		return NULL;
+	cmd = list_first_entry(&engine->idle, struct srpt_cmd, node);
+	list_del(&cmd->node);
+	memset(&cmd->request, 0, sizeof(cmd->request));
+	engine->nr_active++;
+	engine->used = true;
+	return cmd;
+}
+
+struct srpt_cmd *srpt_cmd_find(struct srpt_engine *engine, u64 tag)
+{
+	struct srpt_cmd *cmd;
+
+	hash_for_each_possible(engine->tags, cmd, tag_node, tag)
+		if (cmd->iu.tag == tag)
+			return cmd;
+	return NULL;
+}
+
+void srpt_cmd_set_state(struct srpt_cmd *cmd, enum srpt_cmd_state state)
+{
+	lockdep_assert_held(&cmd->engine->lock);
+	cmd->state = state;
+	trace_srpt_cmd_state(cmd->engine->params.channel, cmd->iu.tag, state);
+}
+
+/* Queues an RDMA of the buffer's first @len bytes, to or from @descs. */
+static void srpt_cmd_set_xfer(struct srpt_cmd *cmd, const struct srpt_wire_desc *descs, u32 len,
+			      bool fetch)
+{
+	struct srpt_engine *engine = cmd->engine;
+
+	cmd->xfer = (struct srpt_xfer){
+		.desc = descs,
+		.chunk = cmd->buffer.chunks,
+		.left = len,
+		.fetch = fetch,
+	};
+	cmd->device_owns = !(fetch && engine->sq.reads);
+	if (cmd->device_owns)
+		srpt_buffer_to_device(&engine->cache, &cmd->buffer);
+}
+
+static void srpt_cmd_fetch(struct srpt_cmd *cmd, enum srpt_cmd_state state,
+			   const struct srpt_wire_desc *descs, u32 len)
+{
+	srpt_cmd_set_xfer(cmd, descs, len, true);
+	srpt_cmd_set_state(cmd, state);
+	list_add_tail(&cmd->node, &cmd->engine->send_queue);
+}
+
+/* Queues @cmd->result, behind the data if there is any. */
+void srpt_cmd_respond(struct srpt_cmd *cmd)
+{
+	srpt_cmd_set_state(cmd, SRPT_CMD_RESPONDING);
+	list_add_tail(&cmd->node, &cmd->engine->send_queue);
+}
+
+/* The answer to a command that moved none of its data. */
+static void srpt_cmd_set_status(struct srpt_cmd *cmd, u8 status)
+{
+	cmd->result = (struct srpt_result){ .status = status };
+	if (cmd->iu.dir != SRPT_DIR_NONE) {
+		cmd->result.residual = cmd->iu.data_len;
+		cmd->result.residual_flag = cmd->iu.dir == SRPT_DIR_IN ? SRPT_RSP_DIUNDER :
+									 SRPT_RSP_DOUNDER;
+	}
+}
+
+static void srpt_cmd_respond_busy(struct srpt_cmd *cmd)
+{
+	srpt_cmd_set_status(cmd, SAM_STAT_BUSY);
+	srpt_cmd_respond(cmd);
+}
+
+/* ILLEGAL REQUEST, INVALID FIELD IN COMMAND INFORMATION UNIT */
+static void srpt_cmd_respond_illegal(struct srpt_cmd *cmd, bool with_code)
+{
+	srpt_cmd_set_status(cmd, SAM_STAT_CHECK_CONDITION);
+	scsi_build_sense_buffer(0, cmd->sense, ILLEGAL_REQUEST, 0x0e, 0x03);
+	cmd->result.sense_len = srpt_sense_len(cmd->sense);
+	cmd->result.has_code = with_code;
+	cmd->result.code = SRPT_RSP_INVALID_FIELD;
+	srpt_cmd_respond(cmd);
+}
+
+static void srpt_cmd_execute(struct srpt_cmd *cmd)
+{
+	srpt_cmd_set_state(cmd, SRPT_CMD_EXECUTING);
+	srpt_lane_submit(cmd);
+}
+
+/* The descriptors are all here: learn what the CDB wants, and get its data. */
+static void srpt_cmd_prepare(struct srpt_cmd *cmd)
+{
+	switch (srpt_lio_prepare(cmd)) {
+	case SRPT_LIO_READY:
+		srpt_cmd_execute(cmd);
+		break;
+	case SRPT_LIO_NEEDS_DATA:
+		srpt_cmd_fetch(cmd, SRPT_CMD_FETCHING_DATA, cmd->iu.descs, cmd->se_cmd.data_length);
+		break;
+	case SRPT_LIO_FAILED:
+		INIT_LIST_HEAD(&cmd->node);
+		srpt_cmd_set_state(cmd, SRPT_CMD_EXECUTING);
+		break;
+	case SRPT_LIO_CLOSED:
+		srpt_cmd_respond_busy(cmd);
+		break;
+	}
+}
+
+static u32 srpt_cmd_table_bytes(const struct srpt_cmd *cmd)
+{
+	return cmd->iu.nr_descs * sizeof(*cmd->table);
+}
+
+/* The lane has let the command in. */
+static void srpt_cmd_begin(struct srpt_cmd *cmd)
+{
+	if (likely(!cmd->iu.table))
+		srpt_cmd_prepare(cmd);
+	else if (srpt_buffer_get(&cmd->engine->cache, &cmd->buffer, srpt_cmd_table_bytes(cmd), 0))
+		srpt_cmd_respond_busy(cmd);
+	else
+		srpt_cmd_fetch(cmd, SRPT_CMD_FETCHING_TABLE, cmd->iu.table,
+			       srpt_cmd_table_bytes(cmd));
+}
+
+static void srpt_cmd_table_fetched(struct srpt_cmd *cmd)
+{
+	struct srpt_engine *engine = cmd->engine;
+	u32 bytes = srpt_cmd_table_bytes(cmd);
+
+	engine->counters[SRPT_COUNT_ALLOCATIONS]++;
+	cmd->table = kvmalloc(bytes, GFP_KERNEL | __GFP_NOWARN);
+	if (!cmd->table) {
+		srpt_cmd_respond_busy(cmd);
+		return;
+	}
+	sg_copy_to_buffer(cmd->buffer.chunks->sg, cmd->buffer.nents, cmd->table, bytes);
+	srpt_buffer_put(&engine->cache, &cmd->buffer);
+	cmd->iu.descs = cmd->table;
+
+	if (srpt_table_valid(cmd->table, cmd->iu.nr_descs, cmd->iu.data_len))
+		srpt_cmd_prepare(cmd);
+	else
+		srpt_cmd_respond_illegal(cmd, false);
+}
+
+/* @cmd->iu is a CMD whose tag is not in use. */
+void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict)
+{
+	struct srpt_engine *engine = cmd->engine;
+
+	trace_srpt_cmd_receive(engine->params.channel, &cmd->iu);
+	engine->counters[SRPT_COUNT_COMMANDS]++;
+	hash_add(engine->tags, &cmd->tag_node, cmd->iu.tag);
+
+	if (unlikely(verdict != SRPT_IU_VALID))
+		srpt_cmd_respond_illegal(cmd, verdict == SRPT_IU_BAD_ATTR);
+	else if (unlikely(srpt_lane_join(cmd)))
+		srpt_cmd_respond_busy(cmd);
+	else if (likely(srpt_lane_admit(cmd)))
+		srpt_cmd_begin(cmd);
+	else
+		srpt_cmd_set_state(cmd, SRPT_CMD_HELD);
+}
+
+/* LIO has let go of the command. */
+void srpt_cmd_finished(struct srpt_cmd *cmd)
+{
+	u64 *counters = cmd->engine->counters;
+	u32 len;
+
+	/* Another host's reset took it, and this host is not to be told. */
+	if (unlikely(cmd->outcome == SRPT_OUTCOME_NONE && !cmd->abort))
+		cmd->abort = SRPT_ABORT_SILENTLY;
+
+	len = srpt_lio_result(cmd);
+	if (len && likely(!cmd->abort))
+		srpt_cmd_set_xfer(cmd, cmd->iu.descs, len, false);
+	srpt_cmd_respond(cmd);
+
+	if (unlikely(cmd->abort || cmd->result.status) ||
+	    !(cmd->se_cmd.se_cmd_flags & SCF_SCSI_DATA_CDB))
+		return;
+	if (cmd->iu.dir == SRPT_DIR_IN) {
+		counters[SRPT_COUNT_READS]++;
+		counters[SRPT_COUNT_READ_BYTES] += len;
+	} else if (cmd->iu.dir == SRPT_DIR_OUT) {
+		counters[SRPT_COUNT_WRITES]++;
+		counters[SRPT_COUNT_WRITE_BYTES] += cmd->se_cmd.data_length;
+		counters[SRPT_COUNT_IMMEDIATE_WRITES] += !!cmd->iu.imm;
+	}
+}
+
+/* From here on the initiator may use the tag again, and we no longer need the IU. */
+static void srpt_cmd_release_request(struct srpt_cmd *cmd)
+{
+	if (!hlist_unhashed(&cmd->tag_node))
+		__hlist_del(&cmd->tag_node);
+	srpt_rq_put(cmd->engine->rq, cmd->rx);
+	cmd->engine->owed++;
+	cmd->answered = true;
+}
+
+static void srpt_cmd_add_rsp(struct srpt_cmd *cmd)
+{
+	struct srpt_engine *engine = cmd->engine;
+	u32 len, credits;
+	int ret;
+
+	if (unlikely(cmd->abort))
+		srpt_cmd_set_status(cmd, SAM_STAT_TASK_ABORTED);
+	srpt_cmd_release_request(cmd);
+	credits = engine->owed;
+	engine->credits += credits;
+	engine->owed = 0;
+	ret = srpt_engine_repost(engine);
+	if (unlikely(ret))
+		engine->sq.error = engine->sq.error ?: ret;
+
+	if (unlikely(cmd->result.status))
+		engine->counters[SRPT_COUNT_ERRORS]++;
+	trace_srpt_cmd_respond(engine->params.channel, cmd->iu.tag, &cmd->result, credits,
+			       engine->sq.head + 1);
+	len = srpt_rsp_build(cmd->tx.iu, cmd->iu.tag, credits, &cmd->result, cmd->sense);
+	srpt_sq_add_send(&engine->sq, &cmd->tx, len);
+}
+
+/*
+ * Adds what the command has to send to the send queue. Returns false, having
+ * added what fits, if it has to stay first in line.
+ */
+bool srpt_cmd_post(struct srpt_cmd *cmd)
+{
+	struct srpt_engine *engine = cmd->engine;
+
+	if (cmd->xfer.left && likely(!cmd->abort) && !srpt_sq_add_xfer(&engine->sq, &cmd->xfer))
+		return false;
+
+	if (cmd->state == SRPT_CMD_RESPONDING && likely(cmd->abort != SRPT_ABORT_SILENTLY)) {
+		if (!srpt_sq_has_room(&engine->sq, 1))
+			return false;
+		srpt_cmd_add_rsp(cmd);
+	}
+	if (cmd->state != SRPT_CMD_RESPONDING || unlikely(cmd->abort))
+		engine->want_signal = true;
+	cmd->seq = engine->sq.head;
+	return true;
+}
+
+/* The adapter has finished with all that the command posted. */
+void srpt_cmd_posted(struct srpt_cmd *cmd)
+{
+	if (cmd->device_owns) {
+		srpt_buffer_to_cpu(&cmd->engine->cache, &cmd->buffer);
+		cmd->device_owns = false;
+	}
+
+	if (cmd->state == SRPT_CMD_RESPONDING) {
+		srpt_cmd_free(cmd);
+	} else if (cmd->state == SRPT_CMD_FETCHING_TABLE) {
+		if (cmd->abort)
+			srpt_cmd_respond(cmd);
+		else
+			srpt_cmd_table_fetched(cmd);
+	} else if (likely(!cmd->abort)) {
+		srpt_cmd_execute(cmd);
+	} else {
+		INIT_LIST_HEAD(&cmd->node);
+		srpt_cmd_set_state(cmd, SRPT_CMD_EXECUTING);
+		srpt_lio_cancel(cmd);
+	}
+}
+
+/*
+ * From now on the command starts nothing: no RDMA, and no backend I/O unless a
+ * backend has it already. It is never freed here, so callers may walk any list.
+ * They kick the engine afterwards.
+ */
+void srpt_cmd_abort(struct srpt_cmd *cmd, enum srpt_abort how)
+{
+	bool first = !cmd->abort;
+
+	cmd->abort = max(cmd->abort, how);
+	cmd->engine->want_signal = true;
+	if (!first)
+		return;
+
+	trace_srpt_cmd_abort(cmd->engine->params.channel, cmd->iu.tag, cmd->state);
+	if (cmd->state == SRPT_CMD_HELD) {
+		srpt_lane_unhold(cmd);
+		srpt_cmd_respond(cmd);
+	} else if (cmd->state == SRPT_CMD_EXECUTING && srpt_lane_withdraw(cmd)) {
+		srpt_lio_cancel(cmd);
+	}
+}
+
+void srpt_cmd_free(struct srpt_cmd *cmd)
+{
+	struct srpt_engine *engine = cmd->engine;
+	struct srpt_lane *lane = cmd->lane;
+
+	if (unlikely(!cmd->answered))
+		srpt_cmd_release_request(cmd);
+	srpt_buffer_put(&engine->cache, &cmd->buffer);
+	if (unlikely(cmd->table))
+		kvfree(cmd->table);
+	if (unlikely(cmd->sense[0] || cmd->se_cmd.scsi_sense_length))
+		memset(cmd->sense, 0, sizeof(cmd->sense));
+	if (likely(lane))
+		srpt_lane_leave(cmd);
+
+	srpt_cmd_set_state(cmd, SRPT_CMD_IDLE);
+	list_add(&cmd->node, &engine->idle);
+	engine->nr_active--;
+	if (unlikely(cmd->abort)) {
+		srpt_engine_wake(engine);
+		if (engine->state != SRPT_ENGINE_RUNNING)
+			engine->params.notify(engine->params.owner);
+	}
+
+	while (unlikely(engine->nr_held) && lane && (cmd = srpt_lane_admit_next(lane)))
+		srpt_cmd_begin(cmd);
+}

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SRPT_COMMAND_H
+#define SRPT_COMMAND_H
+
+#include <target/target_core_base.h>
+
+#include "srpt_states.h"
+#include "engine/engine.h"
+
+/* What becomes of a command's response once it has been aborted. */
+enum srpt_abort {
+	SRPT_NOT_ABORTED,
+	SRPT_ABORT_WITH_STATUS,	/* TASK ABORTED, which also carries its credit */
+	SRPT_ABORT_SILENTLY,
+};
+
+/* The last callback that LIO made for a command. */
+enum srpt_outcome {
+	SRPT_OUTCOME_NONE,
+	SRPT_OUTCOME_STATUS,
+	SRPT_OUTCOME_DATA,
+};
+
+/* One request, CMD or TSK_MGMT, from its receive to the end of its last send. */
+struct srpt_cmd {
+	/* These last as long as the context. */
+	struct srpt_engine *engine;
+	struct list_head engine_node;
+	struct srpt_tx tx;
+	u8 sense[TRANSPORT_SENSE_BUFFER];	/* all zero unless it is in use */
+
+	/* These are set before they are read. */
+	struct list_head node;		/* in the one queue that the state implies */
+	struct llist_node finished_node;
+	struct srpt_iu iu;
+	struct scatterlist imm_sg;
+	u64 seq;			/* of its last work request, or a later one */
+	struct work_struct tmf_work;
+	struct completion *tmf_done;
+
+	/* These are zero when a request starts. */
+	struct_group(request,
+		enum srpt_cmd_state state;
+		enum srpt_abort abort;
+		enum srpt_outcome outcome;
+		bool started;		/* counted by its lane */
+		bool device_owns;	/* the contents of @buffer */
+		bool answered;
+		struct hlist_node tag_node;
+		struct srpt_rx *rx;
+		struct srpt_lane *lane;
+		struct srpt_wire_desc *table;	/* our copy of an external one */
+		struct srpt_buffer buffer;
+		struct srpt_xfer xfer;
+		struct srpt_result result;
+		struct se_cmd se_cmd;
+	);
+};
+
+int srpt_cmds_init(void);
+void srpt_cmds_exit(void);
+int srpt_cmds_reserve(struct srpt_engine *engine);
+void srpt_cmds_trim(struct srpt_engine *engine, u32 keep);
+
+struct srpt_cmd *srpt_cmd_get(struct srpt_engine *engine);
+struct srpt_cmd *srpt_cmd_find(struct srpt_engine *engine, u64 tag);
+void srpt_cmd_set_state(struct srpt_cmd *cmd, enum srpt_cmd_state state);
+void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict);
+void srpt_cmd_finished(struct srpt_cmd *cmd);
+void srpt_cmd_respond(struct srpt_cmd *cmd);
+bool srpt_cmd_post(struct srpt_cmd *cmd);
+void srpt_cmd_posted(struct srpt_cmd *cmd);
+void srpt_cmd_abort(struct srpt_cmd *cmd, enum srpt_abort how);
+void srpt_cmd_free(struct srpt_cmd *cmd);
+
+/* Contexts that an idle channel keeps, so that it can always make progress. */
+#define SRPT_MIN_CONTEXTS	4U
+
+#endif /* SRPT_COMMAND_H */

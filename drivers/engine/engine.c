@@ -1,0 +1,419 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The loop that drives a channel.
+ *
+ * Interrupts and LIO only leave a note and kick the engine. One work item, on
+ * one CPU, then does everything that has come up in one pass: it polls, collects
+ * what LIO has finished, starts what has arrived, and posts all the data and
+ * responses of that pass as one chain.
+ */
+
+#include "srpt.h"
+#include "srpt_trace.h"
+#include "engine/command.h"
+#include "engine/tmf.h"
+
+#define SRPT_POLL_BUDGET	128
+#define SRPT_LOGOUT_WAIT	(HZ / 2)
+#define SRPT_FLUSH_WAIT		(5 * HZ)
+/* Not every adapter announces that it has left a shared queue. */
+#define SRPT_LAST_WQE_WAIT	(HZ / 2)
+
+/* With this many commands at once, an interrupt may wait for a few more. */
+#define SRPT_MODERATE_FROM	24
+#define SRPT_MODERATE_COUNT	8
+#define SRPT_MODERATE_USECS	8
+
+static void srpt_engine_halt(struct srpt_engine *engine)
+{
+	struct srpt_rx *rx, *next;
+	struct srpt_cmd *cmd;
+
+	if (engine->state != SRPT_ENGINE_RUNNING)
+		return;
+	WRITE_ONCE(engine->state, SRPT_ENGINE_STOPPED);
+	if (!engine->rq->srq)
+		engine->rq->qp = NULL;
+
+	list_for_each_entry_safe(rx, next, &engine->backlog, node)
+		srpt_rq_put(engine->rq, rx);
+	INIT_LIST_HEAD(&engine->backlog);
+	list_for_each_entry(cmd, &engine->commands, engine_node)
+		if (cmd->state != SRPT_CMD_IDLE)
+			srpt_cmd_abort(cmd, SRPT_ABORT_SILENTLY);
+
+	srpt_engine_kick(engine);
+	engine->params.notify(engine->params.owner);
+}
+
+static __printf(4, 5) void srpt_engine_fail(struct srpt_engine *engine, enum srpt_cause cause,
+					    s64 got, const char *fmt, ...)
+{
+	va_list args;
+
+	if (!engine->fault.cause && !engine->dismissed) {
+		engine->fault.cause = cause;
+		engine->fault.got = got;
+		va_start(args, fmt);
+		vsnprintf(engine->fault.text, sizeof(engine->fault.text), fmt, args);
+		va_end(args);
+	}
+	srpt_engine_halt(engine);
+}
+
+/* Follows srpt_engine_fail(). No initiator acts on it, but a trace shows it. */
+static void srpt_engine_log_out(struct srpt_engine *engine, enum srpt_logout_reason reason)
+{
+	srpt_sq_add_send(&engine->sq, &engine->logout,
+			 srpt_logout_build(engine->logout.iu, reason));
+	srpt_sq_signal(&engine->sq);
+	engine->logout_seq = engine->sq.head;
+}
+
+static const char *srpt_wc_hint(enum ib_wc_status status)
+{
+	switch (status) {
+	case IB_WC_RETRY_EXC_ERR:
+		return "the host or the path to it is gone; check its cable, port and power";
+	case IB_WC_RNR_RETRY_EXC_ERR:
+		return "the initiator posted no buffer for our response";
+	case IB_WC_REM_ACCESS_ERR:
+		return "the initiator gave a bad key or address, or took its memory back early";
+	case IB_WC_LOC_LEN_ERR:
+		return "the initiator sent a longer IU than it asked for at login";
+	default:
+		return "look for errors from the adapters on both hosts";
+	}
+}
+
+static noinline void srpt_engine_wc_error(struct srpt_engine *engine, const struct ib_wc *wc)
+{
+	/* A flush only follows from something else, which is reported if it is seen. */
+	if (wc->status == IB_WC_WR_FLUSH_ERR) {
+		trace_srpt_wc_flush(engine->params.channel, wc);
+		engine->counters[SRPT_COUNT_FLUSHES]++;
+		srpt_engine_halt(engine);
+		return;
+	}
+	trace_srpt_wc_error(engine->params.channel, wc);
+	srpt_engine_fail(engine, SRPT_CAUSE_TRANSPORT_ERROR, wc->status,
+			 "a %s failed with status %d (%s): %s",
+			 srpt_wc_is_send(wc) ? "send" : "receive", wc->status,
+			 ib_wc_status_msg(wc->status), srpt_wc_hint(wc->status));
+}
+
+static void srpt_engine_received(struct srpt_engine *engine, struct srpt_rx *rx)
+{
+	if (unlikely(engine->state != SRPT_ENGINE_RUNNING)) {
+		srpt_rq_put(engine->rq, rx);
+		return;
+	}
+	list_add_tail(&rx->node, &engine->backlog);
+	if (unlikely(rx->copy))
+		engine->counters[SRPT_COUNT_ALLOCATIONS]++;
+	if (unlikely(!engine->heard)) {
+		WRITE_ONCE(engine->heard, true);
+		engine->params.notify(engine->params.owner);
+	}
+
+	/* Old initiators send a little beyond their credits, and are served. */
+	if (unlikely(--engine->credits + engine->owed < -engine->overdraft)) {
+		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
+				 "the initiator has %d requests open with %u credits; lower its queue size or raise attrib/queue_depth",
+				 engine->params.credits - engine->credits - engine->owed,
+				 engine->params.credits);
+		srpt_engine_log_out(engine, SRPT_LOGOUT_NO_REASON);
+	}
+}
+
+/* An error stops the engine first, so no flushed READ is ever taken for data. */
+static void srpt_engine_completion(struct srpt_engine *engine, const struct ib_wc *wc)
+{
+	if (unlikely(wc->status != IB_WC_SUCCESS))
+		srpt_engine_wc_error(engine, wc);
+
+	if (srpt_wc_is_send(wc)) {
+		trace_srpt_wc_send(engine->params.channel, wc);
+		engine->counters[SRPT_COUNT_SEND_COMPLETIONS]++;
+		srpt_sq_complete(&engine->sq, wc);
+	} else if (likely(wc->wr_id)) {
+		srpt_engine_received(engine, srpt_rq_take(engine->rq, wc));
+	}
+}
+
+static void srpt_engine_poll(struct srpt_engine *engine)
+{
+	const int batch = ARRAY_SIZE(engine->wcs);
+	int i, count, total = 0;
+
+	do {
+		count = ib_poll_cq(engine->cq, batch, engine->wcs);
+		for (i = 0; i < count; i++)
+			srpt_engine_completion(engine, &engine->wcs[i]);
+		total += count;
+	} while (count == batch && total < SRPT_POLL_BUDGET);
+
+	if (total > 0) {
+		engine->last_heard = jiffies;
+		engine->probed = false;
+	}
+	if (unlikely(count < 0)) {
+		srpt_engine_fail(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
+				 "polling the adapter failed with error %d", count);
+	} else if (count == batch ||
+		   ib_req_notify_cq(engine->cq, IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS) > 0) {
+		set_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags);
+		srpt_engine_kick(engine);
+	}
+}
+
+static void srpt_engine_collect(struct srpt_engine *engine)
+{
+	struct srpt_cmd *cmd, *next;
+
+	if (!llist_empty(&engine->finished)) {
+		struct llist_node *list = llist_reverse_order(llist_del_all(&engine->finished));
+
+		llist_for_each_entry_safe(cmd, next, list, finished_node)
+			srpt_cmd_finished(cmd);
+	}
+
+	while ((cmd = list_first_entry_or_null(&engine->posted, struct srpt_cmd, node)) &&
+	       cmd->seq <= engine->sq.done) {
+		list_del(&cmd->node);
+		srpt_cmd_posted(cmd);
+	}
+}
+
+/* An IU that is not served: a logout, or one that breaks the protocol. */
+static noinline void srpt_engine_end(struct srpt_cmd *cmd, enum srpt_verdict verdict)
+{
+	struct srpt_engine *engine = cmd->engine;
+	const struct srpt_iu *iu = &cmd->iu;
+
+	if (verdict == SRPT_IU_FATAL)
+		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, iu->logout_reason,
+				 "the initiator sent a malformed IU (opcode %#04x, %u bytes): %s",
+				 iu->opcode, cmd->rx->len,
+				 srpt_logout_reason_name(iu->logout_reason));
+	else if (iu->opcode == SRPT_OP_CMD)
+		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
+				 "the initiator used tag %#llx for two commands at once", iu->tag);
+	else if (iu->opcode == SRPT_OP_TSK_MGMT)
+		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
+				 "more than %u aborts and resets are waiting; check for a stalled backend",
+				 SRPT_MAX_TMFS);
+
+	if (verdict == SRPT_IU_FATAL || iu->opcode != SRPT_OP_I_LOGOUT) {
+		srpt_engine_log_out(engine, iu->logout_reason);
+	} else {
+		engine->dismissed = true;
+		srpt_engine_halt(engine);
+	}
+	srpt_cmd_free(cmd);
+}
+
+static void srpt_engine_dispatch(struct srpt_engine *engine)
+{
+	enum srpt_verdict verdict;
+	struct srpt_cmd *cmd;
+
+	while (!list_empty(&engine->backlog) && (cmd = srpt_cmd_get(engine))) {
+		cmd->rx = list_first_entry(&engine->backlog, struct srpt_rx, node);
+		list_del(&cmd->rx->node);
+		verdict = srpt_iu_parse(cmd->rx->iu, cmd->rx->len, engine->params.imm_offset,
+					&cmd->iu);
+
+		if (likely(verdict != SRPT_IU_FATAL && cmd->iu.opcode == SRPT_OP_CMD &&
+			   !srpt_cmd_find(engine, cmd->iu.tag)))
+			srpt_cmd_start(cmd, verdict);
+		else if (verdict == SRPT_IU_FATAL || cmd->iu.opcode != SRPT_OP_TSK_MGMT ||
+			 !srpt_tmf_start(cmd))
+			srpt_engine_end(cmd, verdict);
+	}
+}
+
+static void srpt_engine_send(struct srpt_engine *engine)
+{
+	struct srpt_sq *sq = &engine->sq;
+	struct srpt_cmd *cmd;
+
+	while ((cmd = list_first_entry_or_null(&engine->send_queue, struct srpt_cmd, node))) {
+		if (unlikely(!srpt_cmd_post(cmd))) {
+			engine->counters[SRPT_COUNT_SQ_WAITS]++;
+			break;
+		}
+		list_move_tail(&cmd->node, &engine->posted);
+		/* It posted nothing, and no completion is due that would run us again. */
+		if (unlikely(cmd->seq == sq->done))
+			srpt_engine_kick(engine);
+	}
+
+	if (engine->want_signal || engine->nr_held || !list_empty(&engine->backlog)) {
+		srpt_sq_signal(sq);
+		engine->want_signal = false;
+	}
+	srpt_sq_post(sq);
+}
+
+static noinline void srpt_engine_check_errors(struct srpt_engine *engine, int post_error)
+{
+	int event = READ_ONCE(engine->qp_event) - 1;
+
+	if (post_error)
+		srpt_engine_fail(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
+				 "the adapter refused a work request with error %d", post_error);
+	else
+		srpt_engine_fail(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
+				 "the adapter reported: %s", ib_event_msg(event));
+}
+
+/* One pass. Without the flag the CQ is armed and as good as empty. */
+void srpt_engine_run(struct srpt_engine *engine)
+{
+	int error;
+
+	lockdep_assert_held(&engine->lock);
+	if (test_and_clear_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags) && engine->cq)
+		srpt_engine_poll(engine);
+	srpt_engine_collect(engine);
+	srpt_engine_dispatch(engine);
+	srpt_engine_send(engine);
+
+	error = srpt_engine_repost(engine) ?: engine->sq.error;
+	if (unlikely(error || READ_ONCE(engine->qp_event)))
+		srpt_engine_check_errors(engine, error);
+	if (unlikely(engine->state != SRPT_ENGINE_RUNNING))
+		srpt_engine_wake(engine);
+}
+
+void srpt_engine_work(struct work_struct *work)
+{
+	struct srpt_engine *engine = container_of(work, struct srpt_engine, work);
+
+	mutex_lock(&engine->lock);
+	srpt_engine_run(engine);
+	mutex_unlock(&engine->lock);
+}
+
+static void srpt_engine_watch_peer(struct srpt_engine *engine, unsigned int timeout_secs)
+{
+	/* Both the probe and the verdict can be a tick late. */
+	unsigned long limit = timeout_secs * HZ - SRPT_ENGINE_TICK;
+	unsigned long silence = jiffies - engine->last_heard;
+
+	if (engine->probed && silence >= limit) {
+		srpt_engine_fail(engine, SRPT_CAUSE_PEER_TIMEOUT, silence / HZ,
+				 "the host has not answered for %lu s (attrib/peer_timeout_secs is %u); check its cable, port and power",
+				 silence / HZ, timeout_secs);
+	} else if (silence >= (limit - SRPT_ENGINE_TICK) / 3) {
+		srpt_sq_probe(&engine->sq);
+		engine->probed = true;
+	} else if (silence >= SRPT_ENGINE_TICK) {
+		/* The last few commands of a burst hold their buffers until a completion. */
+		srpt_sq_signal(&engine->sq);
+	}
+	srpt_sq_post(&engine->sq);
+}
+
+static void srpt_engine_moderate(struct srpt_engine *engine)
+{
+	bool busy = engine->params.credits - engine->credits >= SRPT_MODERATE_FROM;
+
+	if (busy != engine->moderated &&
+	    !rdma_set_cq_moderation(engine->cq, busy ? SRPT_MODERATE_COUNT : 0,
+				    busy ? SRPT_MODERATE_USECS : 0))
+		engine->moderated = busy;
+}
+
+/* Every SRPT_ENGINE_TICK once the channel is up: give back memory, watch the peer. */
+void srpt_engine_tick(struct srpt_engine *engine, unsigned int timeout_secs)
+{
+	mutex_lock(&engine->lock);
+	set_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags);
+	srpt_engine_run(engine);
+	if (engine->state == SRPT_ENGINE_RUNNING) {
+		srpt_engine_watch_peer(engine, timeout_secs);
+		srpt_engine_moderate(engine);
+	}
+	srpt_cache_trim(&engine->cache);
+	/* Only after a whole tick's lull, so that a steady load never allocates. */
+	if (!engine->used)
+		srpt_cmds_trim(engine, SRPT_MIN_CONTEXTS);
+	engine->used = false;
+	mutex_unlock(&engine->lock);
+}
+
+/* When this returns, no command that is not in a backend will reach one. */
+void srpt_engine_stop(struct srpt_engine *engine)
+{
+	mutex_lock(&engine->lock);
+	if (engine->state == SRPT_ENGINE_RUNNING)
+		engine->dismissed = true;
+	srpt_engine_halt(engine);
+	mutex_unlock(&engine->lock);
+}
+
+/* Gives a T_LOGOUT a moment to leave before the disconnect. */
+void srpt_engine_finish_logout(struct srpt_engine *engine)
+{
+	wait_event_timeout(engine->wait, READ_ONCE(engine->sq.done) >= engine->logout_seq,
+			   SRPT_LOGOUT_WAIT);
+}
+
+/* Fails the QP of a stopped engine and collects the flushes. Needs no peer. */
+void srpt_engine_flush(struct srpt_engine *engine)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
+	struct srpt_sq *sq = &engine->sq;
+
+	if (ib_modify_qp(engine->qp, &attr, IB_QP_STATE))
+		return;
+
+	mutex_lock(&engine->lock);
+	engine->want_signal = true;
+	srpt_engine_run(engine);
+	mutex_unlock(&engine->lock);
+
+	wait_event_timeout(engine->wait,
+			   READ_ONCE(sq->done) == READ_ONCE(sq->head) || READ_ONCE(sq->error),
+			   SRPT_FLUSH_WAIT);
+	if (engine->rq->srq)
+		wait_event_timeout(engine->wait, test_bit(SRPT_ENGINE_LAST_WQE, &engine->flags),
+				   SRPT_LAST_WQE_WAIT);
+}
+
+/* Whether a stopped engine has a command that could still change a medium. */
+bool srpt_engine_may_write(struct srpt_engine *engine)
+{
+	struct srpt_cmd *cmd;
+	bool found = false;
+
+	mutex_lock(&engine->lock);
+	list_for_each_entry(cmd, &engine->commands, engine_node)
+		found |= cmd->state == SRPT_CMD_EXECUTING && !srpt_cdb_preserves_medium(cmd->iu.cdb);
+	mutex_unlock(&engine->lock);
+	return found;
+}
+
+bool srpt_engine_idle(struct srpt_engine *engine)
+{
+	bool idle;
+
+	mutex_lock(&engine->lock);
+	idle = !engine->nr_active;
+	mutex_unlock(&engine->lock);
+	return idle;
+}
+
+/* Takes no lock, so that looking costs the data path nothing. */
+void srpt_engine_add_counters(const struct srpt_engine *engine, u64 *sums)
+{
+	int i;
+
+	for (i = 0; i < SRPT_NR_COUNTERS; i++)
+		sums[i] += data_race(engine->counters[i]);
+	sums[SRPT_COUNT_SEND_POSTS] += data_race(engine->sq.posts);
+	sums[SRPT_COUNT_SEND_WRS] += data_race(engine->sq.head);
+	sums[SRPT_COUNT_ALLOCATIONS] += data_race(engine->cache.allocations);
+}

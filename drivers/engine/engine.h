@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The data path of one channel. It knows a QP and a LIO session, and nothing of
+ * connection management or configuration.
+ */
+#ifndef SRPT_ENGINE_H
+#define SRPT_ENGINE_H
+
+#include <linux/hashtable.h>
+#include <linux/kref.h>
+#include <linux/llist.h>
+#include <linux/wait.h>
+
+#include "srpt_wire.h"
+#include "engine/adapter.h"
+#include "engine/pool.h"
+#include "engine/rq.h"
+#include "engine/sq.h"
+
+#define SRPT_MIN_CREDITS	3U
+#define SRPT_ENGINE_TICK	HZ
+
+/*
+ * RUNNING -> STOPPED: no new command starts, and none is answered.
+ * STOPPED -> DETACHED: the QP and CQ are gone. Backends may still have commands.
+ */
+enum srpt_engine_state {
+	SRPT_ENGINE_RUNNING,
+	SRPT_ENGINE_STOPPED,
+	SRPT_ENGINE_DETACHED,
+};
+
+/* Bits that interrupt handlers set. */
+enum srpt_engine_flag {
+	SRPT_ENGINE_CQ_FIRED,
+	SRPT_ENGINE_LAST_WQE,
+	SRPT_ENGINE_CQ_BROKEN,
+};
+
+enum srpt_counter {
+	SRPT_COUNT_COMMANDS,
+	SRPT_COUNT_READS,
+	SRPT_COUNT_WRITES,
+	SRPT_COUNT_READ_BYTES,
+	SRPT_COUNT_WRITE_BYTES,
+	SRPT_COUNT_IMMEDIATE_WRITES,
+	SRPT_COUNT_ERRORS,
+	SRPT_COUNT_ABORTS,
+	SRPT_COUNT_RESETS,
+	SRPT_COUNT_FLUSHES,
+	SRPT_COUNT_SEND_POSTS,
+	SRPT_COUNT_SEND_WRS,
+	SRPT_COUNT_SEND_COMPLETIONS,
+	SRPT_COUNT_RECV_POSTS,
+	SRPT_COUNT_SQ_WAITS,
+	SRPT_COUNT_BUFFER_WAITS,
+	SRPT_COUNT_ALLOCATIONS,
+	SRPT_NR_COUNTERS
+};
+
+/* The engines of one session, which a LUN reset must all reach. */
+struct srpt_nexus {
+	u64 id;			/* never 0, never reused */
+	/* Covers the rest. */
+	spinlock_t lock;
+	struct list_head engines;
+	u64 last_rank;
+};
+
+/* The first thing that went wrong on a channel. */
+struct srpt_fault {
+	enum srpt_cause cause;
+	s64 got;		/* negative: no such number */
+	char text[176];
+};
+
+struct srpt_engine_params {
+	struct srpt_adapter *adapter;
+	struct srpt_nexus *nexus;
+	struct se_session *se_sess;
+	/*
+	 * Called, with the lock held, on the first IU, when the engine stops,
+	 * and from then on whenever a command has ended.
+	 */
+	void (*notify)(void *owner);
+	void *owner;
+	u32 channel;
+	u32 port_num;
+	u32 max_it_iu;
+	u32 imm_offset;
+	/* Upper bounds: the engine takes less if the adapter gives less. */
+	u32 credits;
+	u32 sq_size;
+	bool share_rq;
+};
+
+/* The owner holds a reference, and so does task management while it works here. */
+struct srpt_engine {
+	struct srpt_engine_params params;
+	struct srpt_seat seat;
+	u32 qp_num;
+	struct kref kref;
+	struct list_head nexus_node;
+	u64 nexus_rank;
+	wait_queue_head_t wait;		/* for @progress to move */
+
+	/* The ways in that need no lock. */
+	struct work_struct work;
+	struct llist_head finished;	/* commands that LIO has let go of */
+	unsigned long flags;
+	int qp_event;			/* a fatal enum ib_event_type, plus 1 */
+
+	/* Covers the rest, the queues, and every command that LIO does not have. */
+	struct mutex lock;
+	enum srpt_engine_state state;
+	struct ib_qp *qp;
+	struct ib_cq *cq;
+	struct srpt_sq sq;
+	struct srpt_rq *rq;
+	struct srpt_cache cache;
+
+	int credits;			/* the initiator's; below 0 if it overdraws */
+	int owed;			/* those of requests that got no response */
+	int overdraft;			/* how far it may overdraw */
+
+	struct list_head backlog;	/* received IUs that have no command yet */
+	struct list_head send_queue;	/* commands with something left to post */
+	struct list_head posted;	/* commands that wait for the send queue */
+	struct list_head idle;		/* command contexts for reuse */
+	struct list_head commands;	/* every context */
+	struct list_head lanes;
+	DECLARE_HASHTABLE(tags, 7);	/* commands that have not been answered */
+	u32 nr_contexts;
+	u32 max_contexts;
+	u32 nr_active;
+	bool used;			/* since the last tick */
+	u32 nr_held;
+	u32 nr_tmfs;
+	u32 buffer_bytes;
+	bool want_signal;		/* somebody waits for what has been posted */
+	unsigned int progress;
+
+	unsigned long last_heard;
+	bool heard;			/* has ever received an IU */
+	bool probed;			/* since @last_heard */
+	bool moderated;
+	bool dismissed;			/* the owner stopped it: errors are no news */
+	u64 logout_seq;
+	struct srpt_tx logout;
+	struct srpt_fault fault;
+
+	u64 counters[SRPT_NR_COUNTERS];
+	struct ib_wc wcs[16];
+};
+
+extern struct workqueue_struct *srpt_engine_wq;
+
+/* Has the engine run soon. From any context. */
+static inline void srpt_engine_kick(struct srpt_engine *engine)
+{
+	queue_work_on(engine->seat.cpu, srpt_engine_wq, &engine->work);
+}
+
+static inline int srpt_engine_node(const struct srpt_engine *engine)
+{
+	return engine->cache.node;
+}
+
+/* Wakes those who wait, outside the lock, for something to change inside it. */
+static inline void srpt_engine_wake(struct srpt_engine *engine)
+{
+	WRITE_ONCE(engine->progress, engine->progress + 1);
+	wake_up_all(&engine->wait);
+}
+
+/*
+ * A credit promises a posted buffer, and an I_LOGOUT needs one more. Returns an
+ * error only for the channel's own queue: a shared one is tried again later.
+ */
+static inline int srpt_engine_repost(struct srpt_engine *engine)
+{
+	int ret;
+
+	if (!srpt_rq_short(engine->rq, max(engine->credits, 0) + 1))
+		return 0;
+	engine->counters[SRPT_COUNT_RECV_POSTS]++;
+	ret = srpt_rq_post(engine->rq);
+	return engine->rq->srq ? 0 : ret;
+}
+
+/* setup.c */
+int srpt_engines_init(void);
+void srpt_engines_exit(void);
+struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params);
+int srpt_engine_start(struct srpt_engine *engine);
+void srpt_engine_detach(struct srpt_engine *engine);
+void srpt_engine_destroy(struct srpt_engine *engine);
+
+/* engine.c */
+void srpt_engine_work(struct work_struct *work);
+void srpt_engine_run(struct srpt_engine *engine);
+void srpt_engine_tick(struct srpt_engine *engine, unsigned int timeout_secs);
+void srpt_engine_stop(struct srpt_engine *engine);
+void srpt_engine_finish_logout(struct srpt_engine *engine);
+void srpt_engine_flush(struct srpt_engine *engine);
+bool srpt_engine_may_write(struct srpt_engine *engine);
+bool srpt_engine_idle(struct srpt_engine *engine);
+void srpt_engine_add_counters(const struct srpt_engine *engine, u64 *sums);
+
+/* nexus.c */
+void srpt_nexus_init(struct srpt_nexus *nexus, u64 id);
+void srpt_nexus_join(struct srpt_engine *engine);
+void srpt_nexus_leave(struct srpt_engine *engine);
+struct srpt_engine *srpt_nexus_next(struct srpt_nexus *nexus, struct srpt_engine *prev);
+void srpt_engine_put(struct srpt_engine *engine);
+
+#endif /* SRPT_ENGINE_H */

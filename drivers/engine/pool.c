@@ -1,0 +1,372 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Data buffers: chunks that are allocated and mapped once and used many times.
+ *
+ * A chunk belongs to a command, to a channel's cache, or to its adapter's pool,
+ * and moves down that list when it has not been needed for a while. A busy
+ * channel therefore works from its cache alone. The CPU owns a chunk's contents
+ * except between srpt_buffer_to_device() and srpt_buffer_to_cpu().
+ *
+ * A backend may complete a read without filling the buffer. What it leaves must
+ * be nobody else's data, so a chunk is zeroed whenever it changes session.
+ */
+
+#include <linux/mm.h>
+#include <linux/shrinker.h>
+#include <linux/slab.h>
+
+#include "srpt.h"
+#include "engine/pool.h"
+
+#define SRPT_LARGE_ORDER	get_order(SZ_64K)
+/* Up to this many bytes are cheaper as single pages than as a large chunk. */
+#define SRPT_PAGES_UP_TO	(2 * PAGE_SIZE)
+#define SRPT_POOL_TRIM_INTERVAL	(30 * HZ)
+
+struct srpt_pool {
+	struct ib_device *ibdev;
+	struct shrinker *shrinker;
+	struct delayed_work trim_work;
+
+	/* Covers the rest. */
+	spinlock_t lock;
+	struct srpt_pool_usage usage;
+	struct srpt_chunk_stack idle[][SRPT_NR_CHUNK_CLASSES];	/* by NUMA node */
+};
+
+static unsigned int srpt_class_order(enum srpt_chunk_class class)
+{
+	return class == SRPT_CHUNK_LARGE ? SRPT_LARGE_ORDER : 0;
+}
+
+static u32 srpt_class_bytes(enum srpt_chunk_class class)
+{
+	return PAGE_SIZE << srpt_class_order(class);
+}
+
+static void srpt_stack_push(struct srpt_chunk_stack *stack, struct srpt_chunk *chunk)
+{
+	chunk->next = stack->top;
+	stack->top = chunk;
+	stack->count++;
+}
+
+static struct srpt_chunk *srpt_stack_pop(struct srpt_chunk_stack *stack)
+{
+	struct srpt_chunk *chunk = stack->top;
+
+	if (chunk) {
+		stack->top = chunk->next;
+		stack->count--;
+		stack->unused = min(stack->unused, stack->count);
+	}
+	return chunk;
+}
+
+static struct srpt_chunk *srpt_chunk_alloc(struct srpt_pool *pool, enum srpt_chunk_class class,
+					   int node)
+{
+	unsigned int order = srpt_class_order(class);
+	gfp_t gfp = GFP_KERNEL | __GFP_NOWARN;
+	struct srpt_chunk *chunk;
+	struct page *page;
+
+	chunk = kzalloc_node(sizeof(*chunk), gfp, node);
+	if (!chunk)
+		return NULL;
+	/* Single pages will do, so a large chunk is not worth much reclaim. */
+	page = alloc_pages_node(node, order ? gfp | __GFP_COMP | __GFP_NORETRY : gfp, order);
+	if (!page)
+		goto free_chunk;
+	chunk->dma = ib_dma_map_page(pool->ibdev, page, 0, PAGE_SIZE << order, DMA_BIDIRECTIONAL);
+	if (ib_dma_mapping_error(pool->ibdev, chunk->dma))
+		goto free_pages;
+	ib_dma_sync_single_for_cpu(pool->ibdev, chunk->dma, PAGE_SIZE << order, DMA_BIDIRECTIONAL);
+
+	chunk->class = class;
+	sg_init_table(chunk->sg, ARRAY_SIZE(chunk->sg));
+	sg_assign_page(chunk->sg, page);
+
+	spin_lock(&pool->lock);
+	WRITE_ONCE(pool->usage.bytes, pool->usage.bytes + srpt_class_bytes(class));
+	pool->usage.allocations++;
+	spin_unlock(&pool->lock);
+	return chunk;
+
+free_pages:
+	__free_pages(page, order);
+free_chunk:
+	kfree(chunk);
+	return NULL;
+}
+
+static void srpt_chunk_free(struct srpt_pool *pool, struct srpt_chunk *chunk)
+{
+	u32 bytes = srpt_class_bytes(chunk->class);
+
+	ib_dma_unmap_page(pool->ibdev, chunk->dma, bytes, DMA_BIDIRECTIONAL);
+	__free_pages(sg_page(chunk->sg), srpt_class_order(chunk->class));
+	kfree(chunk);
+
+	spin_lock(&pool->lock);
+	WRITE_ONCE(pool->usage.bytes, pool->usage.bytes - bytes);
+	pool->usage.frees++;
+	spin_unlock(&pool->lock);
+}
+
+static struct srpt_chunk *srpt_pool_take(struct srpt_pool *pool, enum srpt_chunk_class class,
+					 int node)
+{
+	struct srpt_chunk *chunk;
+
+	spin_lock(&pool->lock);
+	chunk = srpt_stack_pop(&pool->idle[node][class]);
+	if (chunk)
+		WRITE_ONCE(pool->usage.idle_bytes,
+			   pool->usage.idle_bytes - srpt_class_bytes(class));
+	spin_unlock(&pool->lock);
+	return chunk;
+}
+
+static void srpt_pool_give(struct srpt_pool *pool, struct srpt_chunk *chunk, int node)
+{
+	if (READ_ONCE(pool->usage.bytes) > pool->usage.limit_bytes) {
+		srpt_chunk_free(pool, chunk);
+		return;
+	}
+	spin_lock(&pool->lock);
+	srpt_stack_push(&pool->idle[node][chunk->class], chunk);
+	WRITE_ONCE(pool->usage.idle_bytes,
+		   pool->usage.idle_bytes + srpt_class_bytes(chunk->class));
+	spin_unlock(&pool->lock);
+}
+
+/* Frees idle chunks until they come to @pages, and returns what they came to. */
+static unsigned long srpt_pool_release(struct srpt_pool *pool, enum srpt_chunk_class class,
+				       int node, unsigned long pages)
+{
+	struct srpt_chunk *chunk;
+	unsigned long freed = 0;
+
+	while (freed < pages && (chunk = srpt_pool_take(pool, class, node))) {
+		srpt_chunk_free(pool, chunk);
+		freed += 1UL << srpt_class_order(class);
+		cond_resched();
+	}
+	return freed;
+}
+
+static unsigned long srpt_pool_shrink(struct srpt_pool *pool, unsigned long pages)
+{
+	unsigned long freed = 0;
+	int class, node;
+
+	for_each_node(node)
+		for (class = 0; class < SRPT_NR_CHUNK_CLASSES && freed < pages; class++)
+			freed += srpt_pool_release(pool, class, node, pages - freed);
+	return freed;
+}
+
+static void srpt_pool_trim_work(struct work_struct *work)
+{
+	struct srpt_pool *pool = container_of(work, struct srpt_pool, trim_work.work);
+	struct srpt_chunk_stack *stack;
+	unsigned long unused;
+	int class, node;
+
+	for_each_node(node) {
+		for (class = 0; class < SRPT_NR_CHUNK_CLASSES; class++) {
+			stack = &pool->idle[node][class];
+			spin_lock(&pool->lock);
+			unused = stack->unused;
+			stack->unused = stack->count;
+			spin_unlock(&pool->lock);
+			srpt_pool_release(pool, class, node, unused << srpt_class_order(class));
+		}
+	}
+	queue_delayed_work(srpt_control_wq, &pool->trim_work, SRPT_POOL_TRIM_INTERVAL);
+}
+
+static unsigned long srpt_pool_count(struct shrinker *shrinker, struct shrink_control *control)
+{
+	struct srpt_pool *pool = srpt_shrinker_data(shrinker);
+
+	return READ_ONCE(pool->usage.idle_bytes) >> PAGE_SHIFT ?: SHRINK_EMPTY;
+}
+
+static unsigned long srpt_pool_scan(struct shrinker *shrinker, struct shrink_control *control)
+{
+	return srpt_pool_shrink(srpt_shrinker_data(shrinker), control->nr_to_scan) ?: SHRINK_STOP;
+}
+
+struct srpt_pool *srpt_pool_create(struct ib_device *ibdev)
+{
+	struct srpt_pool *pool;
+
+	pool = kzalloc(struct_size(pool, idle, nr_node_ids), GFP_KERNEL);
+	if (!pool)
+		return NULL;
+	pool->ibdev = ibdev;
+	pool->usage.limit_bytes = (u64)srpt_pool_mib << 20;
+	spin_lock_init(&pool->lock);
+	INIT_DELAYED_WORK(&pool->trim_work, srpt_pool_trim_work);
+
+	pool->shrinker = srpt_shrinker_start(dev_name(&ibdev->dev), srpt_pool_count,
+					     srpt_pool_scan, pool);
+	if (!pool->shrinker) {
+		kfree(pool);
+		return NULL;
+	}
+	queue_delayed_work(srpt_control_wq, &pool->trim_work, SRPT_POOL_TRIM_INTERVAL);
+	return pool;
+}
+
+/* Every cache has been emptied. */
+void srpt_pool_destroy(struct srpt_pool *pool)
+{
+	cancel_delayed_work_sync(&pool->trim_work);
+	srpt_shrinker_stop(pool->shrinker);
+	srpt_pool_shrink(pool, ULONG_MAX);
+	WARN_ON_ONCE(pool->usage.bytes);
+	kfree(pool);
+}
+
+void srpt_pool_usage(struct srpt_pool *pool, struct srpt_pool_usage *usage)
+{
+	spin_lock(&pool->lock);
+	*usage = pool->usage;
+	spin_unlock(&pool->lock);
+}
+
+void srpt_cache_init(struct srpt_cache *cache, struct srpt_pool *pool, u64 owner, int node)
+{
+	*cache = (struct srpt_cache){
+		.pool = pool,
+		.ibdev = pool->ibdev,
+		.owner = owner,
+		.node = node,
+	};
+}
+
+/* Gives back the chunks that were not needed since the last call. */
+void srpt_cache_trim(struct srpt_cache *cache)
+{
+	struct srpt_chunk_stack *stack;
+	u32 unused;
+
+	for (stack = cache->stacks; stack < cache->stacks + SRPT_NR_CHUNK_CLASSES; stack++) {
+		for (unused = stack->unused; unused; unused--)
+			srpt_pool_give(cache->pool, srpt_stack_pop(stack), cache->node);
+		stack->unused = stack->count;
+	}
+}
+
+void srpt_cache_empty(struct srpt_cache *cache)
+{
+	int class;
+
+	for (class = 0; class < SRPT_NR_CHUNK_CLASSES; class++)
+		cache->stacks[class].unused = cache->stacks[class].count;
+	srpt_cache_trim(cache);
+}
+
+/* Whether the channels of this adapter together hold all that they may. */
+bool srpt_cache_exhausted(const struct srpt_cache *cache)
+{
+	const struct srpt_pool_usage *usage = &cache->pool->usage;
+
+	return READ_ONCE(usage->bytes) >= usage->limit_bytes + READ_ONCE(usage->idle_bytes);
+}
+
+static noinline struct srpt_chunk *srpt_cache_refill(struct srpt_cache *cache,
+						     enum srpt_chunk_class class)
+{
+	struct srpt_chunk *chunk = srpt_pool_take(cache->pool, class, cache->node);
+
+	if (!chunk) {
+		cache->allocations++;
+		chunk = srpt_chunk_alloc(cache->pool, class, cache->node);
+	}
+	if (chunk && chunk->owner != cache->owner) {
+		memset(sg_virt(chunk->sg), 0, srpt_class_bytes(class));
+		chunk->owner = cache->owner;
+	}
+	return chunk;
+}
+
+/**
+ * srpt_buffer_get() - make a scatterlist of exactly @len bytes
+ * @cache: where the chunks come from
+ * @buf: an empty buffer; the scatterlist starts at its first chunk
+ * @len: above 0
+ * @flags: SRPT_BUFFER_*
+ *
+ * Context: may sleep, unless the cache has enough.
+ * Return: 0, or -ENOMEM with @buf still empty.
+ */
+int srpt_buffer_get(struct srpt_cache *cache, struct srpt_buffer *buf, u32 len,
+		    unsigned int flags)
+{
+	struct srpt_chunk *chunk, *last = NULL;
+	enum srpt_chunk_class class;
+
+	while (len) {
+		class = len > SRPT_PAGES_UP_TO && !(flags & SRPT_BUFFER_PAGES) ?
+			SRPT_CHUNK_LARGE : SRPT_CHUNK_PAGE;
+		chunk = srpt_stack_pop(&cache->stacks[class]) ?: srpt_cache_refill(cache, class);
+		if (unlikely(!chunk)) {
+			if (class == SRPT_CHUNK_PAGE) {
+				srpt_buffer_put(cache, buf);
+				return -ENOMEM;
+			}
+			flags |= SRPT_BUFFER_PAGES;
+			continue;
+		}
+		if (unlikely(flags & SRPT_BUFFER_ZEROED))
+			clear_page(sg_virt(chunk->sg));
+
+		chunk->next = NULL;
+		chunk->sg->length = min(len, srpt_class_bytes(class));
+		sg_mark_end(chunk->sg);
+		if (last) {
+			last->next = chunk;
+			sg_unmark_end(last->sg);
+			sg_chain(last->sg, ARRAY_SIZE(last->sg), chunk->sg);
+		} else {
+			buf->chunks = chunk;
+		}
+		last = chunk;
+		buf->nents++;
+		len -= chunk->sg->length;
+	}
+	return 0;
+}
+
+void srpt_buffer_put(struct srpt_cache *cache, struct srpt_buffer *buf)
+{
+	struct srpt_chunk *chunk, *next;
+
+	for (chunk = buf->chunks; chunk; chunk = next) {
+		next = chunk->next;
+		srpt_stack_push(&cache->stacks[chunk->class], chunk);
+	}
+	*buf = (struct srpt_buffer){};
+}
+
+void srpt_buffer_to_device(struct srpt_cache *cache, const struct srpt_buffer *buf)
+{
+	const struct srpt_chunk *chunk;
+
+	for (chunk = buf->chunks; chunk; chunk = chunk->next)
+		ib_dma_sync_single_for_device(cache->ibdev, chunk->dma, chunk->sg->length,
+					      DMA_BIDIRECTIONAL);
+}
+
+void srpt_buffer_to_cpu(struct srpt_cache *cache, const struct srpt_buffer *buf)
+{
+	const struct srpt_chunk *chunk;
+
+	for (chunk = buf->chunks; chunk; chunk = chunk->next)
+		ib_dma_sync_single_for_cpu(cache->ibdev, chunk->dma, chunk->sg->length,
+					   DMA_BIDIRECTIONAL);
+}

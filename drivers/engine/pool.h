@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SRPT_POOL_H
+#define SRPT_POOL_H
+
+#include <linux/scatterlist.h>
+#include <linux/sizes.h>
+#include <rdma/ib_verbs.h>
+
+enum srpt_chunk_class {
+	SRPT_CHUNK_PAGE,
+	SRPT_CHUNK_LARGE,
+	SRPT_NR_CHUNK_CLASSES
+};
+
+/* Pages that stay mapped for the adapter for as long as the chunk exists. */
+struct srpt_chunk {
+	/* The data, and a link to the next chunk's: any length needs no table. */
+	struct scatterlist sg[2];
+	struct srpt_chunk *next;
+	u64 dma;
+	/* The session whose data it may hold; 0 while it holds anything at all. */
+	u64 owner;
+	enum srpt_chunk_class class;
+};
+
+struct srpt_chunk_stack {
+	struct srpt_chunk *top;
+	u32 count;
+	/* The lowest count since the last trim: so many were not needed. */
+	u32 unused;
+};
+
+/* One command's data. */
+struct srpt_buffer {
+	struct srpt_chunk *chunks;
+	u32 nents;
+};
+
+/* A channel's own chunks, used under its engine's lock and no other. */
+struct srpt_cache {
+	struct srpt_chunk_stack stacks[SRPT_NR_CHUNK_CLASSES];
+	struct srpt_pool *pool;
+	struct ib_device *ibdev;
+	u64 owner;
+	u64 allocations;
+	int node;
+};
+
+struct srpt_pool_usage {
+	u64 bytes;
+	u64 idle_bytes;
+	u64 limit_bytes;
+	u64 allocations;
+	u64 frees;
+};
+
+#define SRPT_BUFFER_PAGES	BIT(0)	/* one page for each entry */
+#define SRPT_BUFFER_ZEROED	BIT(1)	/* with SRPT_BUFFER_PAGES only */
+
+struct srpt_pool *srpt_pool_create(struct ib_device *ibdev);
+void srpt_pool_destroy(struct srpt_pool *pool);
+void srpt_pool_usage(struct srpt_pool *pool, struct srpt_pool_usage *usage);
+
+void srpt_cache_init(struct srpt_cache *cache, struct srpt_pool *pool, u64 owner, int node);
+void srpt_cache_trim(struct srpt_cache *cache);
+void srpt_cache_empty(struct srpt_cache *cache);
+bool srpt_cache_exhausted(const struct srpt_cache *cache);
+
+int srpt_buffer_get(struct srpt_cache *cache, struct srpt_buffer *buf, u32 len,
+		    unsigned int flags);
+void srpt_buffer_put(struct srpt_cache *cache, struct srpt_buffer *buf);
+void srpt_buffer_to_device(struct srpt_cache *cache, const struct srpt_buffer *buf);
+void srpt_buffer_to_cpu(struct srpt_cache *cache, const struct srpt_buffer *buf);
+
+#endif /* SRPT_POOL_H */

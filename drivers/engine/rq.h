@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SRPT_RQ_H
+#define SRPT_RQ_H
+
+#include <rdma/ib_verbs.h>
+
+/* Reposts are saved up until there are this many. */
+#define SRPT_REPOST_BATCH	16U
+
+/* A receive buffer. Its address is the wr_id, so bit 0 of that is clear. */
+struct srpt_rx {
+	struct ib_recv_wr wr;
+	struct ib_sge sge;
+	struct list_head node;	/* for whoever holds the buffer */
+	void *iu;
+	u32 len;		/* of the IU that is in it */
+	bool paged;		/* whole pages, which a backend may be given */
+	bool copy;		/* of a shared buffer, and never posted */
+};
+
+/* A channel's receive queue, or one that the channels of a vector share. */
+struct srpt_rq {
+	struct ib_device *ibdev;
+	struct ib_qp *qp;	/* not shared; NULL when nothing may be posted */
+	struct ib_srq *srq;	/* shared */
+	unsigned int users;	/* shared; under the adapter's lock */
+	u32 size;
+	u32 iu_bytes;
+	u32 pad_bytes;		/* before the IU, to put immediate data on a page */
+
+	/* Covers the rest if the queue is shared; else its engine's lock does. */
+	spinlock_t lock;
+	struct ib_recv_wr *free;
+	u32 nr_free;
+	u32 nr_held;
+
+	struct srpt_rx bufs[];
+};
+
+struct srpt_rq *srpt_rq_create(struct ib_pd *pd, u32 size, u32 iu_bytes, u32 imm_offset,
+			       int node);
+struct srpt_rq *srpt_rq_create_shared(struct ib_pd *pd, u32 size, u32 iu_bytes, int node);
+void srpt_rq_destroy(struct srpt_rq *rq);
+
+struct srpt_rx *srpt_rq_take(struct srpt_rq *rq, const struct ib_wc *wc);
+void srpt_rq_put(struct srpt_rq *rq, struct srpt_rx *rx);
+int srpt_rq_post(struct srpt_rq *rq);
+
+/* Whether srpt_rq_post() is due, to have @wanted buffers posted. */
+static inline bool srpt_rq_short(const struct srpt_rq *rq, u32 wanted)
+{
+	u32 nr_free = READ_ONCE(rq->nr_free);
+
+	if (rq->srq)
+		return nr_free >= min(SRPT_REPOST_BATCH, rq->size / 4);
+	return nr_free && rq->size - rq->nr_held - nr_free < wanted;
+}
+
+#endif /* SRPT_RQ_H */

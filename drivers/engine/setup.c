@@ -1,0 +1,319 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Making an engine that fits its adapter, and taking it apart. */
+
+#include <linux/slab.h>
+
+#include "srpt.h"
+#include "engine/command.h"
+#include "engine/lane.h"
+
+/* An RSP without sense data, which is nearly all of them. */
+#define SRPT_INLINE_BYTES	48
+#define SRPT_MAX_OVERDRAFT	8U
+/* Buffers beyond the credits: at least one for an I_LOGOUT and one to overdraw. */
+#define SRPT_MIN_SPARES		2U
+#define SRPT_SPARES		(SRPT_REPOST_BATCH + 1)
+
+struct workqueue_struct *srpt_engine_wq;
+
+int srpt_engines_init(void)
+{
+	int ret;
+
+	srpt_engine_wq = alloc_workqueue("srpt_engine", 0, WQ_MAX_ACTIVE);
+	if (!srpt_engine_wq)
+		return -ENOMEM;
+	ret = srpt_lanes_init();
+	if (ret)
+		goto destroy_wq;
+	ret = srpt_cmds_init();
+	if (ret)
+		goto exit_lanes;
+	return 0;
+
+exit_lanes:
+	srpt_lanes_exit();
+destroy_wq:
+	destroy_workqueue(srpt_engine_wq);
+	return ret;
+}
+
+void srpt_engines_exit(void)
+{
+	srpt_cmds_exit();
+	srpt_lanes_exit();
+	destroy_workqueue(srpt_engine_wq);
+}
+
+static void srpt_cq_fired(struct ib_cq *cq, void *context)
+{
+	struct srpt_engine *engine = context;
+
+	set_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags);
+	srpt_engine_kick(engine);
+}
+
+static void srpt_queue_event(struct ib_event *event, void *context)
+{
+	struct srpt_engine *engine = context;
+
+	switch (event->event) {
+	case IB_EVENT_QP_LAST_WQE_REACHED:
+		set_bit(SRPT_ENGINE_LAST_WQE, &engine->flags);
+		break;
+	case IB_EVENT_CQ_ERR:
+		set_bit(SRPT_ENGINE_CQ_BROKEN, &engine->flags);
+		fallthrough;
+	case IB_EVENT_QP_FATAL:
+	case IB_EVENT_QP_REQ_ERR:
+	case IB_EVENT_QP_ACCESS_ERR:
+		cmpxchg(&engine->qp_event, 0, event->event + 1);
+		break;
+	default:
+		return;
+	}
+	srpt_cq_fired(NULL, engine);
+}
+
+/* Buffers that the channel may use at once. */
+static u32 srpt_engine_rq_size(const struct srpt_engine *engine)
+{
+	return min_t(u32, engine->params.credits + SRPT_SPARES,
+		     engine->cache.ibdev->attrs.max_qp_wr);
+}
+
+static int srpt_engine_try_queues(struct srpt_engine *engine, u32 max_inline)
+{
+	const struct srpt_engine_params *params = &engine->params;
+	struct ib_device *ibdev = params->adapter->ibdev;
+	struct ib_srq *srq = engine->rq ? engine->rq->srq : NULL;
+	struct ib_cq_init_attr cq_attr = {
+		.cqe = params->sq_size + srpt_engine_rq_size(engine),
+		.comp_vector = engine->seat.vector,
+	};
+	struct ib_qp_cap cap = {
+		.max_send_wr = params->sq_size,
+		.max_recv_wr = srq ? 0 : srpt_engine_rq_size(engine),
+		.max_send_sge = min_t(u32, ibdev->attrs.max_send_sge, SRPT_MAX_SGE),
+		.max_recv_sge = srq ? 0 : 1,
+		.max_inline_data = max_inline,
+		.max_rdma_ctxs = engine->sq.reads ? SRPT_REGISTERED_READS : 0,
+	};
+	struct ib_qp_init_attr attr = {
+		.event_handler = srpt_queue_event,
+		.qp_context = engine,
+		.srq = srq,
+		.cap = cap,
+		.sq_sig_type = IB_SIGNAL_REQ_WR,
+		.qp_type = IB_QPT_RC,
+		.port_num = params->port_num,
+	};
+	struct ib_cq *cq;
+	struct ib_qp *qp;
+
+	if (cq_attr.cqe > ibdev->attrs.max_cqe)
+		return -ENOSPC;
+	cq = ib_create_cq(ibdev, srpt_cq_fired, srpt_queue_event, engine, &cq_attr);
+	if (IS_ERR(cq))
+		return PTR_ERR(cq);
+	attr.send_cq = cq;
+	attr.recv_cq = cq;
+	qp = ib_create_qp(params->adapter->pd, &attr);
+	if (IS_ERR(qp)) {
+		ib_destroy_cq(cq);
+		return PTR_ERR(qp);
+	}
+
+	/* Some drivers accept a request for inline sends and then grant none. */
+	cap.max_inline_data = min(cap.max_inline_data, attr.cap.max_inline_data);
+	srpt_sq_attach(&engine->sq, qp, &cap);
+	engine->cq = cq;
+	engine->qp = qp;
+	engine->qp_num = qp->qp_num;
+	return 0;
+}
+
+/* Large queues need contiguous memory on some adapters, so ask for less and less. */
+static int srpt_engine_create_queues(struct srpt_engine *engine)
+{
+	struct srpt_engine_params *params = &engine->params;
+	u32 max_wr = params->adapter->ibdev->attrs.max_qp_wr;
+	int ret;
+
+	if (max_wr < SRPT_MIN_SQ_SIZE)
+		return -ENOSPC;
+	params->credits = min(params->credits, (engine->rq ? min(engine->rq->size, max_wr) :
+						max_wr) - SRPT_MIN_SPARES);
+	/* Data and a response for each credit, and as much again; drivers add one. */
+	params->sq_size = min3(params->sq_size, max_wr,
+			       (u32)roundup_pow_of_two(max(4 * params->credits, 64U)) - 1);
+
+	for (;;) {
+		ret = srpt_engine_try_queues(engine, SRPT_INLINE_BYTES);
+		if (ret)
+			ret = srpt_engine_try_queues(engine, 0);
+		if (!ret || (params->sq_size == SRPT_MIN_SQ_SIZE &&
+			     params->credits == SRPT_MIN_CREDITS))
+			return ret;
+		if (params->sq_size > max(params->credits, SRPT_MIN_SQ_SIZE))
+			params->sq_size = max(params->sq_size / 2, SRPT_MIN_SQ_SIZE);
+		else
+			params->credits = max(params->credits / 2, SRPT_MIN_CREDITS);
+	}
+}
+
+static int srpt_engine_equip(struct srpt_engine *engine)
+{
+	struct srpt_engine_params *params = &engine->params;
+	struct srpt_adapter *adapter = params->adapter;
+	int node = srpt_engine_node(engine);
+	int ret;
+
+	if (params->share_rq)
+		engine->rq = srpt_shared_rq_get(adapter, &engine->seat);
+	ret = srpt_sq_init(&engine->sq, rdma_protocol_iwarp(adapter->ibdev, params->port_num),
+			   node) ?:
+	      srpt_tx_alloc(&engine->logout, adapter->ibdev, node) ?:
+	      srpt_engine_create_queues(engine);
+	if (ret)
+		return ret;
+	if (!engine->rq)
+		engine->rq = srpt_rq_create(adapter->pd, srpt_engine_rq_size(engine),
+					    params->max_it_iu, params->imm_offset, node);
+	if (!engine->rq)
+		return -ENOMEM;
+
+	engine->credits = params->credits;
+	engine->overdraft = min(SRPT_MAX_OVERDRAFT,
+				srpt_engine_rq_size(engine) - params->credits - 1);
+	/* An answered command keeps its context until a later send is signalled. */
+	engine->max_contexts = params->credits + engine->overdraft + SRPT_SIGNAL_INTERVAL;
+	return srpt_cmds_reserve(engine);
+}
+
+static void srpt_engine_destroy_queues(struct ib_qp *qp, struct ib_cq *cq)
+{
+	ib_destroy_qp(qp);
+	ib_destroy_cq(cq);
+}
+
+static void srpt_engine_free(struct srpt_engine *engine)
+{
+	struct srpt_adapter *adapter = engine->params.adapter;
+
+	cancel_work_sync(&engine->work);
+	srpt_lanes_free(engine);
+	mutex_lock(&engine->lock);
+	srpt_cmds_trim(engine, 0);
+	mutex_unlock(&engine->lock);
+	srpt_cache_empty(&engine->cache);
+
+	if (engine->rq && engine->rq->srq)
+		srpt_shared_rq_put(adapter, &engine->seat, engine->rq,
+				   test_bit(SRPT_ENGINE_CQ_BROKEN, &engine->flags));
+	else if (engine->rq)
+		srpt_rq_destroy(engine->rq);
+	srpt_tx_free(&engine->logout, adapter->ibdev);
+	srpt_sq_free(&engine->sq);
+	srpt_seat_put(adapter, &engine->seat);
+	srpt_engine_put(engine);
+}
+
+/**
+ * srpt_engine_create() - make the queues and buffers of a channel
+ * @params: what is wanted. The engine's copy says what it got.
+ *
+ * The caller brings the QP to the INIT state and calls srpt_engine_start().
+ * The way back is srpt_engine_stop(), _flush(), _detach() and, once the engine
+ * is idle, _destroy().
+ *
+ * Return: the engine, or an ERR_PTR() with nothing left behind.
+ */
+struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params)
+{
+	struct srpt_engine *engine;
+	struct srpt_seat seat;
+	int ret;
+
+	srpt_seat_get(params->adapter, &seat);
+	engine = kzalloc_node(sizeof(*engine), GFP_KERNEL, cpu_to_node(seat.cpu));
+	if (!engine) {
+		srpt_seat_put(params->adapter, &seat);
+		return ERR_PTR(-ENOMEM);
+	}
+	engine->params = *params;
+	engine->seat = seat;
+	engine->sq.channel = params->channel;
+	engine->last_heard = jiffies;
+	kref_init(&engine->kref);
+	mutex_init(&engine->lock);
+	init_waitqueue_head(&engine->wait);
+	INIT_WORK(&engine->work, srpt_engine_work);
+	INIT_LIST_HEAD(&engine->backlog);
+	INIT_LIST_HEAD(&engine->send_queue);
+	INIT_LIST_HEAD(&engine->posted);
+	INIT_LIST_HEAD(&engine->idle);
+	INIT_LIST_HEAD(&engine->commands);
+	INIT_LIST_HEAD(&engine->lanes);
+	srpt_cache_init(&engine->cache, params->adapter->pool, params->nexus->id,
+			cpu_to_node(seat.cpu));
+
+	ret = srpt_engine_equip(engine);
+	if (ret) {
+		if (engine->qp)
+			srpt_engine_destroy_queues(engine->qp, engine->cq);
+		srpt_engine_free(engine);
+		return ERR_PTR(ret);
+	}
+	srpt_nexus_join(engine);
+	return engine;
+}
+
+/* Posts the receive buffers and arms the CQ. */
+int srpt_engine_start(struct srpt_engine *engine)
+{
+	int ret = -ECONNABORTED;
+
+	mutex_lock(&engine->lock);
+	if (engine->state == SRPT_ENGINE_RUNNING) {
+		if (!engine->rq->srq)
+			engine->rq->qp = engine->qp;
+		ret = srpt_rq_post(engine->rq) ?: ib_req_notify_cq(engine->cq, IB_CQ_NEXT_COMP);
+	}
+	mutex_unlock(&engine->lock);
+	return ret;
+}
+
+/* Destroys the QP. After that the adapter has nothing, flushed or not. */
+void srpt_engine_detach(struct srpt_engine *engine)
+{
+	struct ib_qp *qp = engine->qp;
+	struct ib_cq *cq = engine->cq;
+
+	mutex_lock(&engine->lock);
+	/* Buffers of a shared queue that are still in the CQ would go with it. */
+	do {
+		set_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags);
+		srpt_engine_run(engine);
+	} while (test_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags) &&
+		 !test_bit(SRPT_ENGINE_CQ_BROKEN, &engine->flags));
+	srpt_sq_detach(&engine->sq);
+	engine->qp = NULL;
+	engine->cq = NULL;
+	mutex_unlock(&engine->lock);
+
+	srpt_engine_destroy_queues(qp, cq);
+
+	mutex_lock(&engine->lock);
+	WRITE_ONCE(engine->state, SRPT_ENGINE_DETACHED);
+	engine->sq.done = engine->sq.head;
+	srpt_engine_run(engine);
+	mutex_unlock(&engine->lock);
+}
+
+/* The engine is detached and idle, and LIO has returned from its callbacks. */
+void srpt_engine_destroy(struct srpt_engine *engine)
+{
+	srpt_nexus_leave(engine);
+	srpt_engine_free(engine);
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SRPT_TMF_H
+#define SRPT_TMF_H
+
+#include "engine/command.h"
+
+/* Each one that has to wait occupies a thread. */
+#define SRPT_MAX_TMFS	16
+
+bool srpt_tmf_start(struct srpt_cmd *tmf);
+
+#endif /* SRPT_TMF_H */

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The module's state machines, where both the code and the trace events see them. */
+#ifndef SRPT_STATES_H
+#define SRPT_STATES_H
+
+/*
+ * A command skips the states that it does not need:
+ *
+ *	IDLE -> HELD -> FETCHING_TABLE -> FETCHING_DATA -> EXECUTING -> RESPONDING -> IDLE
+ *	IDLE -> MANAGING -> RESPONDING -> IDLE
+ */
+enum srpt_cmd_state {
+	SRPT_CMD_IDLE,
+	SRPT_CMD_HELD,			/* by its lane, for memory or for order */
+	SRPT_CMD_FETCHING_TABLE,
+	SRPT_CMD_FETCHING_DATA,
+	SRPT_CMD_EXECUTING,		/* queued on its lane, or in LIO */
+	SRPT_CMD_MANAGING,		/* a TSK_MGMT that waits for commands */
+	SRPT_CMD_RESPONDING,		/* until its last send is complete */
+};
+
+/*
+ *	NEW -> FENCING -> ACCEPTED -> LIVE
+ *	 |        |          |         |
+ *	 +--------+----------+---------+--> CLOSING -> DRAINING
+ */
+enum srpt_channel_state {
+	SRPT_CHANNEL_NEW,		/* a request that nobody has looked at */
+	SRPT_CHANNEL_FENCING,		/* authorised; earlier channels may still write */
+	SRPT_CHANNEL_ACCEPTED,		/* the REP is out */
+	SRPT_CHANNEL_LIVE,
+	SRPT_CHANNEL_CLOSING,		/* stopped, and no longer counted as open */
+	SRPT_CHANNEL_DRAINING,		/* disconnected; backends may have commands */
+};
+
+#endif /* SRPT_STATES_H */

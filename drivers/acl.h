@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SRPT_ACL_H
+#define SRPT_ACL_H
+
+#include <target/target_core_base.h>
+
+#include "ident.h"
+
+enum srpt_match {
+	SRPT_MATCH_PORT_ID,	/* whatever the name is */
+	SRPT_MATCH_GUID,	/* the GUID half of the initiator port ID */
+	SRPT_MATCH_SOURCE,	/* the sources alone */
+};
+
+struct srpt_sources {
+	u32 count;		/* 0: any */
+	struct srpt_source list[SRPT_MAX_LIST_ITEMS];
+};
+
+/*
+ * LIO allocates this zeroed and frees it without telling us, so it owns no
+ * memory and is on no list of ours. Our fields are under srpt_mutex.
+ */
+struct srpt_acl {
+	struct se_node_acl se_acl;
+	bool named;		/* has a directory, and the name has been read */
+	bool by_port_id;	/* the name is in @id, and not in @peer */
+	struct srpt_port_id id;
+	struct srpt_source peer;
+	enum srpt_match match;
+	struct srpt_sources sources;
+	char label[SRPT_LABEL_BYTES];
+};
+
+int srpt_acl_init(struct srpt_acl *acl, const char *name);
+int srpt_acl_rank(const struct srpt_acl *acl, struct srpt_port_id initiator,
+		  const struct srpt_origin *origin);
+enum srpt_cause srpt_acl_find(struct se_portal_group *se_tpg, struct srpt_port_id initiator,
+			      const struct srpt_origin *origin, char name[SRPT_ADDR_BYTES]);
+bool srpt_acl_removed(struct se_node_acl *se_acl);
+
+static inline struct srpt_acl *to_srpt_acl(struct se_node_acl *se_acl)
+{
+	return container_of(se_acl, struct srpt_acl, se_acl);
+}
+
+#endif /* SRPT_ACL_H */

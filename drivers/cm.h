@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The seam between the two connection managers and everything above them. Each
+ * turns its events into the calls below, and is driven through srpt_cm_ops.
+ */
+#ifndef SRPT_CM_H
+#define SRPT_CM_H
+
+#include "ident.h"
+
+#define SRPT_RNR_RETRY_FOREVER	7
+
+struct srpt_channel;
+
+/* Called from a channel's work, so never from a CM handler, except for @reject. */
+struct srpt_cm_ops {
+	/* The CM's part of the attributes that take a QP to @attr->qp_state. */
+	int (*qp_attr)(void *id, struct ib_qp_attr *attr, int *mask);
+	int (*accept)(void *id, struct ib_qp *qp, const struct srpt_read_depths *depths,
+		      const struct srpt_wire_login_rsp *rsp);
+	void (*reject)(void *id, const struct srpt_wire_login_rej *rej);
+	/* Optional: asks the initiator to wait longer for the answer. */
+	void (*delay)(void *id);
+	/* An IU has arrived, so the RTU need not. */
+	void (*establish)(void *id);
+	/* Sends the DREQ, or the DREP, and does not wait. */
+	void (*disconnect)(void *id);
+	/* No event follows its return. */
+	void (*destroy)(void *id);
+};
+
+struct srpt_cm_request {
+	const struct srpt_cm_ops *ops;
+	void *id;
+	struct srpt_origin origin;
+	struct srpt_read_depths offer;
+	const void *data;
+	size_t len;
+};
+
+enum srpt_channel_event {
+	SRPT_EVENT_ESTABLISHED,
+	SRPT_EVENT_DISCONNECTED,
+	SRPT_EVENT_REJECTED,
+	SRPT_EVENT_TIMED_OUT,
+};
+
+/* For CM handlers: neither waits for anything. */
+struct srpt_channel *srpt_channel_request(const struct srpt_cm_request *request);
+void srpt_channel_event(struct srpt_channel *channel, enum srpt_channel_event event, u32 reason);
+
+/* Each returns an ID, or an ERR_PTR(). */
+void *srpt_ib_listen(struct ib_device *ibdev, u64 service_id);
+void srpt_ib_unlisten(void *id);
+void *srpt_rdma_listen(int family, u16 port);
+void srpt_rdma_unlisten(void *id);
+
+int srpt_rdma_locate(const struct in6_addr *addr, int ifindex, struct srpt_port_ref *ref);
+
+#endif /* SRPT_CM_H */

@@ -1,0 +1,29 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Never linked. Kbuild compiles it once for each PROBE_X, and defines
+ * SRPT_HAVE_X for those that compile.
+ */
+
+#include <linux/stddef.h>
+#include <linux/types.h>
+
+#ifdef PROBE_BASELINE
+#include <linux/completion.h>
+#include <rdma/ib_cm.h>
+#include <target/target_core_fabric.h>
+
+size_t probe = sizeof(&wait_for_completion_state) + sizeof(ib_cm_listen(NULL, 0)) +
+	       offsetof(struct target_core_fabric_ops, fabric_enable_tpg);
+#endif
+
+#ifdef PROBE_DIRECT_SUBMIT
+#include <target/target_core_fabric.h>
+
+size_t probe = offsetof(struct target_core_fabric_ops, default_submit_type);
+#endif
+
+#ifdef PROBE_SHRINKER_ALLOC
+#include <linux/shrinker.h>
+
+size_t probe = sizeof(&shrinker_alloc);
+#endif

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Where configuration meets hardware. Whenever either changes, listeners and
+ * discovery entries are brought to what the targets need on the ports that exist.
+ */
+
+#include <linux/slab.h>
+#include <net/ipv6.h>
+#include <rdma/ib.h>
+
+#include "srpt.h"
+#include "cm.h"
+#include "reconcile.h"
+#include "target.h"
+
+/* An IB CM service ID on one device, or an RDMA CM port number in one family. */
+struct srpt_listener {
+	struct list_head node;
+	struct ib_device *ibdev;
+	int family;
+	u64 number;
+	void *id;
+	bool wanted;
+};
+
+static LIST_HEAD(srpt_listeners);
+
+static int srpt_listener_want(struct ib_device *ibdev, int family, u64 number)
+{
+	struct srpt_listener *listener;
+	void *id;
+
+	list_for_each_entry(listener, &srpt_listeners, node) {
+		if (listener->ibdev == ibdev && listener->family == family &&
+		    listener->number == number) {
+			listener->wanted = true;
+			return 0;
+		}
+	}
+
+	listener = kzalloc(sizeof(*listener), GFP_KERNEL);
+	if (!listener)
+		return -ENOMEM;
+	id = ibdev ? srpt_ib_listen(ibdev, number) : srpt_rdma_listen(family, number);
+	if (IS_ERR(id)) {
+		kfree(listener);
+		return PTR_ERR(id);
+	}
+	*listener = (struct srpt_listener){
+		.ibdev = ibdev,
+		.family = family,
+		.number = number,
+		.id = id,
+		.wanted = true,
+	};
+	list_add_tail(&listener->node, &srpt_listeners);
+	return 0;
+}
+
+static void srpt_listeners_sweep(void)
+{
+	struct srpt_listener *listener, *next;
+
+	list_for_each_entry_safe(listener, next, &srpt_listeners, node) {
+		if (listener->wanted) {
+			listener->wanted = false;
+			continue;
+		}
+		if (listener->ibdev)
+			srpt_ib_unlisten(listener->id);
+		else
+			srpt_rdma_unlisten(listener->id);
+		list_del(&listener->node);
+		kfree(listener);
+	}
+}
+
+static int srpt_listen_shared_port(void)
+{
+	int ret;
+
+	if (!srpt_rdma_cm_port)
+		return 0;
+	ret = srpt_listener_want(NULL, AF_INET, srpt_rdma_cm_port);
+	if (!ret && IS_ENABLED(CONFIG_IPV6))
+		ret = srpt_listener_want(NULL, AF_INET6, srpt_rdma_cm_port);
+	return ret == -EAFNOSUPPORT ? 0 : ret;
+}
+
+static const char *srpt_listen_error(int error)
+{
+	if (error == -EADDRINUSE || error == -EBUSY)
+		return "something else listens there";
+	return error == -ENOMEM ? "out of memory" : "the CM refused";
+}
+
+/* A disabled target listens too, so that it can say why it refuses. */
+static void srpt_target_listen(struct srpt_target *target)
+{
+	const struct srpt_access *access = &target->config.access;
+	u64 service_id = srpt_target_service_id(target);
+	const struct srpt_portal *portal;
+	struct srpt_port *port;
+	int ret;
+
+	target->error = 0;
+	list_for_each_entry(port, &srpt_ports, node) {
+		if (!srpt_port_is_ib(port) || !srpt_target_serves(target, port))
+			continue;
+		ret = srpt_listener_want(srpt_port_ibdev(port), AF_IB, service_id);
+		if (!ret)
+			continue;
+		target->error = ret;
+		snprintf(target->failure, sizeof(target->failure),
+			 "cannot listen on service ID 0x%016llx: %s (%d)", service_id,
+			 srpt_listen_error(ret), ret);
+	}
+	for (portal = access->portals; portal < access->portals + access->nr_portals; portal++) {
+		ret = srpt_listener_want(NULL, ipv6_addr_v4mapped(&portal->addr) ? AF_INET :
+									      AF_INET6,
+					 portal->port);
+		if (!ret)
+			continue;
+		target->error = ret;
+		snprintf(target->failure, sizeof(target->failure),
+			 "cannot listen on RDMA CM port %u: %s (%d)", portal->port,
+			 srpt_listen_error(ret), ret);
+	}
+}
+
+/* LIO's name for a GUID-named target is the port's GID, as the in-tree driver has it. */
+static void srpt_target_learn_name(struct srpt_target *target)
+{
+	struct srpt_wwn *wwn = target->wwn;
+	struct srpt_port *port;
+
+	list_for_each_entry(port, &srpt_ports, node) {
+		if (wwn->lio_name_fixed || !srpt_target_serves(target, port) ||
+		    srpt_port_state(port) != IB_PORT_ACTIVE)
+			continue;
+		snprintf(wwn->lio_name, sizeof(wwn->lio_name), SRPT_ID_FMT, port->gid_prefix,
+			 port->guid);
+		wwn->lio_name_fixed = true;
+	}
+}
+
+/*
+ * Adds the target's entry after the first @count, unless one of them says the
+ * same: several TPGs may share an identity. Returns the new count.
+ */
+static u32 srpt_service_add(struct srpt_dm_service *services, u32 count,
+			    const struct srpt_target *target)
+{
+	const struct srpt_config *config = &target->config;
+	struct srpt_port_id id = srpt_target_id(target);
+	struct srpt_dm_service *new = &services[count], *other;
+	u8 slot = id.guid == srpt_service_guid, last_slot = 1;
+	u64 service_id = srpt_target_service_id(target);
+
+	for (other = services; other < new; other++) {
+		last_slot = max(last_slot, other->slot);
+		if (other->ioc_guid != id.guid)
+			continue;
+		slot = other->slot;
+		if (other->id_ext == id.ext && other->service_id == service_id &&
+		    !memcmp(&other->pkeys, &config->access.pkeys, sizeof(other->pkeys)))
+			return count;
+	}
+
+	new->ioc_guid = id.guid;
+	new->id_ext = id.ext;
+	new->service_id = service_id;
+	new->rdma_size = config->srp_max_rdma_size;
+	new->queue_depth = config->queue_depth;
+	new->slot = slot ?: last_slot + 1;
+	new->pkeys = config->access.pkeys;
+	memcpy(new->label, config->label, sizeof(new->label));
+	return count + 1;
+}
+
+static bool srpt_target_advertised(const struct srpt_target *target, const struct srpt_port *port)
+{
+	return target->enabled && !target->error && srpt_target_serves(target, port);
+}
+
+/* Without memory for the list, nothing is advertised until the next change. */
+static void srpt_port_advertise(struct srpt_port *port)
+{
+	struct srpt_dm_service *services = NULL;
+	struct srpt_target *target;
+	u32 room = 0, count = 0;
+
+	list_for_each_entry(target, &srpt_targets, node)
+		room += srpt_target_advertised(target, port);
+	if (room)
+		services = kvcalloc(room, sizeof(*services), GFP_KERNEL);
+	if (services)
+		list_for_each_entry(target, &srpt_targets, node)
+			if (count < room && srpt_target_advertised(target, port))
+				count = srpt_service_add(services, count, target);
+	srpt_discovery_set(&port->discovery, services, count);
+}
+
+/**
+ * srpt_reconcile() - make listeners and discovery fit the targets and the ports
+ *
+ * A target whose listener could not be had keeps the error, and is tried again
+ * on the next call.
+ *
+ * Context: under srpt_mutex.
+ * Return: the error of the listener for discovery_auth/rdma_cm_port, or 0.
+ */
+int srpt_reconcile(void)
+{
+	struct srpt_target *target;
+	struct srpt_port *port;
+	int ret;
+
+	lockdep_assert_held(&srpt_mutex);
+	ret = srpt_listen_shared_port();
+	list_for_each_entry(target, &srpt_targets, node) {
+		srpt_target_learn_name(target);
+		srpt_target_listen(target);
+	}
+	list_for_each_entry(port, &srpt_ports, node)
+		if (srpt_port_is_ib(port))
+			srpt_port_advertise(port);
+	srpt_listeners_sweep();
+	return ret;
+}

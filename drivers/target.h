@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef SRPT_TARGET_H
+#define SRPT_TARGET_H
+
+#include <target/target_core_base.h>
+
+#include "device.h"
+#include "journal.h"
+
+/* A directory under srpt/: a name that one or more targets share. */
+struct srpt_wwn {
+	struct se_wwn se_wwn;
+	char name[SRPT_ID_BYTES];
+	struct srpt_port_id id;		/* a port GUID has @id.ext 0 */
+	bool guid_named;
+	/*
+	 * What LIO reports and stores: always 32 digits. For a GUID it is the
+	 * port's GID, and is fixed once that port has been seen active.
+	 */
+	char lio_name[SRPT_ID_BYTES];
+	bool lio_name_fixed;
+};
+
+enum srpt_ports_mode {
+	SRPT_PORTS_AUTO,	/* a port target: the name says which */
+	SRPT_PORTS_ALL,
+	SRPT_PORTS_LISTED,
+};
+
+/* The ways into a target. */
+struct srpt_access {
+	enum srpt_ports_mode ports_mode;
+	u32 nr_ports;
+	u32 nr_portals;
+	struct srpt_port_ref ports[SRPT_MAX_LIST_ITEMS];
+	struct srpt_portal portals[SRPT_MAX_LIST_ITEMS];
+	struct srpt_pkeys pkeys;
+};
+
+/* The files of attrib/. */
+struct srpt_config {
+	struct srpt_access access;
+	u64 service_id;		/* 0: from the target's ID */
+	u32 srp_max_rdma_size;
+	u32 srp_max_rsp_size;
+	u32 srp_sq_size;
+	u32 queue_depth;
+	u32 max_channels;
+	u32 peer_timeout_secs;
+	u32 use_srq;
+	u32 generate_node_acls;
+	u32 demo_mode_write_protect;
+	u32 cache_dynamic_acls;
+	char label[SRPT_LABEL_BYTES];
+};
+
+/*
+ * What the administrator asked for: a TPG directory. All of it is under
+ * srpt_mutex, and it outlives its channels.
+ */
+struct srpt_target {
+	struct se_portal_group se_tpg;
+	struct list_head node;
+	struct srpt_wwn *wwn;
+	char tpg_name[SRPT_TPG_NAME_BYTES];
+	struct srpt_config config;
+	bool enabled;
+	unsigned int nr_channels;
+	/* Set by srpt_reconcile(): why a listener is missing. */
+	int error;
+	char failure[96];
+};
+
+extern struct list_head srpt_targets;
+/* discovery_auth/rdma_cm_port */
+extern u16 srpt_rdma_cm_port;
+
+int srpt_wwn_init(struct srpt_wwn *wwn, const char *name);
+void srpt_target_init(struct srpt_target *target, struct srpt_wwn *wwn, const char *tpg_name);
+
+bool srpt_service_id_usable(u64 service_id);
+struct srpt_port_id srpt_target_id(const struct srpt_target *target);
+u64 srpt_target_service_id(const struct srpt_target *target);
+bool srpt_target_serves(const struct srpt_target *target, const struct srpt_port *port);
+bool srpt_target_listens(const struct srpt_target *target, const struct in6_addr *addr, u16 port);
+enum srpt_cause srpt_target_reachable(const struct srpt_target *target,
+				      const struct srpt_port *port,
+				      const struct srpt_origin *origin);
+int srpt_target_check_limits(const struct srpt_target *target);
+
+/* target_state.c: each fills a configfs page. */
+ssize_t srpt_target_show_state(const struct srpt_target *target, char *page);
+ssize_t srpt_target_show_login_info(const struct srpt_target *target, char *page);
+
+static inline bool srpt_target_is_named(const struct srpt_target *target)
+{
+	return target->config.access.ports_mode != SRPT_PORTS_AUTO;
+}
+
+static inline struct srpt_target *to_srpt_target(struct se_portal_group *se_tpg)
+{
+	return container_of(se_tpg, struct srpt_target, se_tpg);
+}
+
+#endif /* SRPT_TARGET_H */

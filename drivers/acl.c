@@ -30,7 +30,7 @@ int srpt_acl_init(struct srpt_acl *acl, const char *name)
 	acl->by_port_id = srpt_port_id_parse(name, &acl->id);
 	if (strlen(name) >= SRPT_ADDR_BYTES ||
 	    (!acl->by_port_id && !srpt_source_parse(name, &acl->peer))) {
-		srpt_complain("no host could match the ACL \"%.64s\"; name it by initiator port ID (0x and 32 hex digits), port GUID (16 digits) or IP address",
+		srpt_cfg_warn("no host could match the ACL \"%.64s\"; name it by initiator port ID (0x and 32 hex digits), port GUID (16 digits) or IP address",
 			      name);
 		return -EINVAL;
 	}
@@ -38,7 +38,7 @@ int srpt_acl_init(struct srpt_acl *acl, const char *name)
 	mutex_lock(&se_tpg->acl_node_mutex);
 	list_for_each_entry(other, &se_tpg->acl_node_list, acl_list) {
 		if (to_srpt_acl(other)->named && srpt_acl_same_name(to_srpt_acl(other), acl)) {
-			srpt_complain("the ACL %s is another spelling of %s, which exists", name,
+			srpt_cfg_warn("the ACL %s is another spelling of %s, which exists", name,
 				      other->initiatorname);
 			ret = -EEXIST;
 			break;

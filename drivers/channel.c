@@ -57,8 +57,8 @@ bool srpt_channel_set_state(struct srpt_channel *channel, enum srpt_channel_stat
 	/* The work reads the state without the mutex, and then @close_cause. */
 	smp_store_release(&channel->state, state);
 	trace_srpt_channel_state(channel->id, state);
-	srpt_dbg_login("channel %u: now %s\n", channel->id,
-		       state == SRPT_CHANNEL_DRAINING ? "draining" : srpt_channel_state_key(channel));
+	srpt_login_dbg("channel %u: now %s\n", channel->id, state == SRPT_CHANNEL_DRAINING ?
+		       "draining" : srpt_channel_state_key(channel));
 	return true;
 }
 
@@ -111,10 +111,10 @@ void srpt_channel_event(struct srpt_channel *channel, enum srpt_channel_event ev
 
 	if (event == SRPT_EVENT_REJECTED) {
 		channel->rej_reason = reason;
-		srpt_dbg_cm("channel %u: REJ received: reason %u (%s)\n", channel->id, reason,
+		srpt_cm_dbg("channel %u: REJ received: reason %u (%s)\n", channel->id, reason,
 			    srpt_cm_rej_name(reason));
 	} else {
-		srpt_dbg_cm("channel %u: %s\n", channel->id, names[event]);
+		srpt_cm_dbg("channel %u: %s\n", channel->id, names[event]);
 	}
 	/* The full barrier publishes the reason. */
 	if (!test_and_set_bit(event, &channel->events))
@@ -170,7 +170,7 @@ static void srpt_channel_step_fencing(struct srpt_channel *channel)
 	} else if (waited >= SRPT_FENCE_TIMEOUT) {
 		refusal.cause = SRPT_CAUSE_OLD_CHANNELS_BUSY;
 	} else if (waited >= SRPT_MRA_AFTER && !channel->delayed && channel->cm->delay) {
-		srpt_dbg_cm("channel %u: MRA sent: earlier channels may still write\n",
+		srpt_cm_dbg("channel %u: MRA sent: earlier channels may still write\n",
 			    channel->id);
 		channel->cm->delay(channel->cm_id);
 		channel->delayed = true;
@@ -190,7 +190,7 @@ static void srpt_channel_step_accepted(struct srpt_channel *channel)
 
 	if (rtu || READ_ONCE(channel->engine->heard)) {
 		if (!rtu) {
-			srpt_dbg_cm("channel %u: an IU came before the RTU\n", channel->id);
+			srpt_cm_dbg("channel %u: an IU came before the RTU\n", channel->id);
 			channel->cm->establish(channel->cm_id);
 		}
 		mutex_lock(&srpt_mutex);
@@ -259,7 +259,7 @@ static void srpt_channel_step_closing(struct srpt_channel *channel)
 
 	if (engine) {
 		srpt_engine_finish_logout(engine);
-		srpt_dbg_cm("channel %u: %s sent\n", channel->id,
+		srpt_cm_dbg("channel %u: %s sent\n", channel->id,
 			    test_bit(SRPT_EVENT_DISCONNECTED, &channel->events) ? "DREP" : "DREQ");
 		channel->cm->disconnect(channel->cm_id);
 		srpt_engine_flush(engine);

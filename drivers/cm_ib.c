@@ -99,7 +99,7 @@ static int srpt_ib_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 	};
 
 	memcpy(&request.origin.peer_gid, &path->dgid, sizeof(path->dgid));
-	srpt_dbg_cm("IB CM REQ from " SRPT_GID_FMT ", LID %#x, on %s:%u: comm ID %#x, service ID 0x%016llx, CA GUID 0x%016llx, QPN %#x, PSN %#x, P_Key %#06x, MTU %d, SL %u, retries %u, RNR retries %u, CM timeouts %u/%u, SRQ %u\n",
+	srpt_cm_dbg("IB CM REQ from %pI6, LID %#x, on %s:%u: comm ID %#x, service ID 0x%016llx, CA GUID 0x%016llx, QPN %#x, PSN %#x, P_Key %#06x, MTU %d, SL %u, retries %u, RNR retries %u, CM timeouts %u/%u, SRQ %u\n",
 		    &path->dgid, be32_to_cpu(sa_path_get_dlid(req->primary_path)),
 		    dev_name(&id->device->dev), req->port, be32_to_cpu(id->remote_id),
 		    be64_to_cpu(id->service_id), be64_to_cpu(req->remote_ca_guid), req->remote_qpn,
@@ -137,11 +137,11 @@ static int srpt_ib_event(struct ib_cm_id *id, const struct ib_cm_event *event)
 		srpt_channel_event(id->context, SRPT_EVENT_TIMED_OUT, 0);
 		break;
 	case IB_CM_MRA_RECEIVED:
-		srpt_dbg_cm("MRA received: comm ID %#x, service timeout %u\n",
+		srpt_cm_dbg("MRA received: comm ID %#x, service timeout %u\n",
 			    be32_to_cpu(id->remote_id), event->param.mra_rcvd.service_timeout);
 		break;
 	default:
-		srpt_dbg_cm("IB CM event %d needs nothing: comm ID %#x\n", event->event,
+		srpt_cm_dbg("IB CM event %d needs nothing: comm ID %#x\n", event->event,
 			    be32_to_cpu(id->remote_id));
 		break;
 	}

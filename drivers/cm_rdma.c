@@ -112,7 +112,7 @@ static int srpt_rdma_request(struct rdma_cm_id *id, const struct rdma_conn_param
 		origin->pkey = be16_to_cpu(id->route.path_rec->pkey);
 		memcpy(&origin->peer_gid, &id->route.path_rec->dgid, sizeof(origin->peer_gid));
 	}
-	srpt_dbg_cm("RDMA CM REQ from %pISpc to %pISpc on %s:%u: QPN %#x, retries %u, RNR retries %u, SRQ %u, %zu bytes of private data\n",
+	srpt_cm_dbg("RDMA CM REQ from %pISpc to %pISpc on %s:%u: QPN %#x, retries %u, RNR retries %u, SRQ %u, %zu bytes of private data\n",
 		    &addr->dst_addr, &addr->src_addr, dev_name(&id->device->dev), id->port_num,
 		    param->qp_num, param->retry_count, param->rnr_retry_count, param->srq,
 		    request.len);
@@ -147,7 +147,7 @@ static int srpt_rdma_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
 		srpt_channel_event(id->context, SRPT_EVENT_DISCONNECTED, 0);
 		break;
 	default:
-		srpt_dbg_cm("RDMA CM event \"%s\" needs nothing\n", rdma_event_msg(event->event));
+		srpt_cm_dbg("RDMA CM event \"%s\" needs nothing\n", rdma_event_msg(event->event));
 		break;
 	}
 	return 0;

@@ -59,7 +59,7 @@ static int srpt_config_apply(struct srpt_target *target, struct srpt_config *con
 		if (listeners_changed && !had_failed)
 			ret = target->error;
 		if (ret)
-			srpt_complain("%s/%s/%s: %s; choose another", target->wwn->name,
+			srpt_cfg_warn("%s/%s/%s: %s; choose another", target->wwn->name,
 				      target->tpg_name, file, target->failure);
 	}
 	if (ret) {
@@ -328,7 +328,7 @@ static ssize_t srpt_tpg_close_session_store(struct config_item *item, const char
 					    size_t count)
 {
 	const struct srpt_place place = { to_srpt_target(to_tpg(item)), NULL, "close_session" };
-	const char *wanted = "the number of one of its sessions, from /proc/driver/ib_srpt/sessions";
+	const char *wanted = "one of its session numbers in /proc/driver/ib_srpt/sessions";
 	struct srpt_session *session;
 	bool found = false;
 	u64 id;

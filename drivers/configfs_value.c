@@ -13,7 +13,7 @@ static __printf(2, 3) void srpt_complain_at(const struct srpt_place *place, cons
 
 	va_start(args, fmt);
 	vaf.va = &args;
-	srpt_complain("%s/%s/%s%s%s%s: %pV", place->target->wwn->name, place->target->tpg_name,
+	srpt_cfg_warn("%s/%s/%s%s%s%s: %pV", place->target->wwn->name, place->target->tpg_name,
 		      place->acl ? "acls/" : "", place->acl ?: "", place->acl ? "/" : "",
 		      place->file, &vaf);
 	va_end(args);
@@ -64,7 +64,7 @@ ssize_t srpt_list_show(const struct srpt_list_type *type, const void *items, u32
 int srpt_label_store(const struct srpt_place *place, const char *page, char *label)
 {
 	if (!srpt_label_parse(page, label))
-		return srpt_bad_value(place, page, "one line of text, of 63 bytes at most, or none");
+		return srpt_bad_value(place, page, "one line of 63 bytes at most, or none");
 	return 0;
 }
 

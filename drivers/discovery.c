@@ -45,7 +45,7 @@ static bool srpt_dm_reply(struct srpt_discovery *discovery, struct ib_mad_agent 
 	mutex_unlock(&discovery->lock);
 	if (!answered)
 		goto free_reply;
-	srpt_dbg_discovery("%s:%u: LID %#x, P_Key %#06x asks for attribute %#06x, modifier %#x: status %#06x\n",
+	srpt_discovery_dbg("%s:%u: LID %#x, P_Key %#06x asks for attribute %#06x, modifier %#x: status %#06x\n",
 			   dev_name(&agent->device->dev), agent->port_num, request->wc->slid, pkey,
 			   be16_to_cpu(mad->header.attr), be32_to_cpu(mad->header.modifier),
 			   be16_to_cpu(mad->header.status));
@@ -114,7 +114,7 @@ static void srpt_discovery_start(struct srpt_discovery *discovery)
 	else if (!IS_ERR(agent))
 		ib_unregister_mad_agent(agent);
 	discovery->unavailable = ret;
-	srpt_dbg_discovery("%s:%u: starting Device Management: %d\n",
+	srpt_discovery_dbg("%s:%u: starting Device Management: %d\n",
 			   dev_name(&discovery->ibdev->dev), discovery->port_num, ret);
 }
 
@@ -155,7 +155,7 @@ void srpt_discovery_set(struct srpt_discovery *discovery, struct srpt_dm_service
 	mutex_unlock(&discovery->lock);
 	kvfree(old);
 	if (changed)
-		srpt_dbg_discovery("%s:%u: advertising %u targets\n",
+		srpt_discovery_dbg("%s:%u: advertising %u targets\n",
 				   dev_name(&discovery->ibdev->dev), discovery->port_num,
 				   nr_services);
 

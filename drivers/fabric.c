@@ -56,12 +56,12 @@ static ssize_t srpt_discovery_rdma_cm_port_store(struct config_item *item, const
 	int ret;
 
 	if (kstrtou16(page, 0, &port)) {
-		srpt_complain("discovery_auth/rdma_cm_port: the value is refused; write a port number up to 65535, or 0 for none");
+		srpt_cfg_warn("discovery_auth/rdma_cm_port: the value is refused; write a port number up to 65535, or 0 for none");
 		return -EINVAL;
 	}
 	ret = srpt_set_rdma_cm_port(port);
 	if (ret)
-		srpt_complain("discovery_auth/rdma_cm_port: cannot listen on port %u (%d); choose another",
+		srpt_cfg_warn("discovery_auth/rdma_cm_port: cannot listen on port %u (%d); choose another",
 			      port, ret);
 	return ret ?: (ssize_t)count;
 }
@@ -80,7 +80,7 @@ static struct se_wwn *srpt_make_wwn(struct target_fabric_configfs *fabric,
 	if (!wwn)
 		return ERR_PTR(-ENOMEM);
 	if (srpt_wwn_init(wwn, name)) {
-		srpt_complain("\"%.64s\" cannot name a target; use 0x and 32 hex digits (a port GID, or id_ext and ioc_guid), or a port GUID as xxxx:xxxx:xxxx:xxxx",
+		srpt_cfg_warn("\"%.64s\" cannot name a target; use 0x and 32 hex digits (a port GID, or id_ext and ioc_guid), or a port GUID as xxxx:xxxx:xxxx:xxxx",
 			      name);
 		kfree(wwn);
 		return ERR_PTR(-EINVAL);

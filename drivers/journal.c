@@ -150,7 +150,7 @@ void srpt_report(const struct srpt_party *party, enum srpt_cause cause, s64 got,
 }
 
 /* Says why a change to the configuration was refused. */
-void srpt_complain(const char *fmt, ...)
+void srpt_cfg_warn(const char *fmt, ...)
 {
 	struct va_format vaf = { .fmt = fmt };
 	va_list args;

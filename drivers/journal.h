@@ -28,6 +28,6 @@ void srpt_journal_exit(void);
 __printf(5, 6)
 void srpt_report(const struct srpt_party *party, enum srpt_cause cause, s64 got, s64 expected,
 		 const char *fmt, ...);
-__printf(1, 2) void srpt_complain(const char *fmt, ...);
+__printf(1, 2) void srpt_cfg_warn(const char *fmt, ...);
 
 #endif /* SRPT_JOURNAL_H */

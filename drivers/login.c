@@ -47,12 +47,12 @@ struct srpt_refusal srpt_login_read(struct srpt_channel *channel,
 	srpt_origin_peer(origin, party->peer);
 	snprintf(party->port, sizeof(party->port), "%s:%u", dev_name(&origin->ibdev->dev),
 		 origin->port_num);
-	srpt_dbg_cm("channel %u: REQ received from %s: responder resources %u, initiator depth %u; %s tag %#llx, initiator " SRPT_ID_FMT ", target " SRPT_ID_FMT ", IU length %u, formats %#06x, action %u, immediate data %s at %u\n",
+	srpt_cm_dbg("channel %u: REQ received from %s: responder resources %u, initiator depth %u; %s tag %#llx, initiator 0x%016llx%016llx, target 0x%016llx%016llx, IU length %u, formats %#06x, action %u, immediate data %s at %u\n",
 		    channel->id, party->peer, request->offer.responder_resources,
 		    request->offer.initiator_depth, srpt_opcode_name(req->opcode), req->tag,
 		    req->initiator.ext, req->initiator.guid, req->target.ext, req->target.guid,
-		    req->max_it_iu, req->formats, req->action, req->immediate ? "wanted" : "unwanted",
-		    req->imm_offset);
+		    req->max_it_iu, req->formats, req->action,
+		    req->immediate ? "wanted" : "unwanted", req->imm_offset);
 
 	switch (cause) {
 	case SRPT_CAUSE_SHORT_REQUEST:
@@ -205,7 +205,7 @@ struct srpt_refusal srpt_login_authorise(struct srpt_channel *channel)
 		memcpy(refusal.acl, choice.acl, sizeof(refusal.acl));
 		return refusal;
 	}
-	srpt_dbg_login("channel %u: %s/%s admits it by %sACL %s\n", channel->id, party->target,
+	srpt_login_dbg("channel %u: %s/%s admits it by %sACL %s\n", channel->id, party->target,
 		       party->tpg, choice.generated ? "generated " : "", choice.acl);
 
 	refusal = srpt_login_set_terms(channel, &choice.target->config);
@@ -307,7 +307,7 @@ struct srpt_refusal srpt_login_accept(struct srpt_channel *channel)
 	qp = channel->engine->qp;
 	srpt_login_rsp_build(&rsp, channel->req.tag, terms, channel->result);
 	ret = channel->cm->accept(channel->cm_id, qp, &terms->depths, &rsp);
-	srpt_dbg_cm("channel %u: REP sent (%d): QPN %#x, responder resources %u, initiator depth %u, SRQ %u; LOGIN_RSP credits %u, IU lengths %u/%u, multichannel result %u, immediate data %s\n",
+	srpt_cm_dbg("channel %u: REP sent (%d): QPN %#x, responder resources %u, initiator depth %u, SRQ %u; LOGIN_RSP credits %u, IU lengths %u/%u, multichannel result %u, immediate data %s\n",
 		    channel->id, ret, qp->qp_num, terms->depths.responder_resources,
 		    terms->depths.initiator_depth, !!qp->srq, terms->credits, terms->max_it_iu,
 		    terms->max_ti_iu, channel->result, terms->imm_offset ? "granted" : "off");

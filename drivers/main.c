@@ -10,7 +10,7 @@
 #include "proc.h"
 #include "reconcile.h"
 
-DEFINE_MUTEX(srpt_mutex);
+DEFINE_MUTEX(srpt_mutex);	/* srpt.h says what it covers */
 struct workqueue_struct *srpt_control_wq;
 
 unsigned int srpt_max_req_size = 8276;

@@ -12,8 +12,9 @@
 #include <rdma/ib_cm.h>
 #include <target/target_core_fabric.h>
 
-size_t probe = sizeof(&wait_for_completion_state) + sizeof(ib_cm_listen(NULL, 0)) +
-	       offsetof(struct target_core_fabric_ops, fabric_enable_tpg);
+const void *probe = wait_for_completion_state;
+size_t probe_cm = sizeof(ib_cm_listen(NULL, 0));
+size_t probe_lio = offsetof(struct target_core_fabric_ops, fabric_enable_tpg);
 #endif
 
 #ifdef PROBE_DIRECT_SUBMIT
@@ -23,7 +24,7 @@ size_t probe = offsetof(struct target_core_fabric_ops, default_submit_type);
 #endif
 
 #ifdef PROBE_SHRINKER_ALLOC
-#include <linux/shrinker.h>
+#include <linux/mm.h>
 
-size_t probe = sizeof(&shrinker_alloc);
+const void *probe = shrinker_alloc;
 #endif

@@ -96,8 +96,8 @@ static void srpt_show_channel(struct seq_file *file, const struct srpt_channel *
 		   channel->terms.credits, channel->terms.depths.initiator_depth);
 	if (engine) {
 		seq_printf(file, " qpn=%u cpu=%d vector=%u credits=%d active=%u", engine->qp_num,
-			   engine->seat.cpu, engine->seat.vector, data_race(engine->credits),
-			   data_race(engine->nr_active));
+			   engine->seat.cpu, engine->seat.vector, READ_ONCE(engine->credits),
+			   READ_ONCE(engine->nr_active));
 		seq_printf(file, " sq_size=%u max_sge=%u max_inline=%u srq=%d", engine->sq.size,
 			   engine->sq.max_write_sge, engine->sq.max_inline, !!engine->rq->srq);
 		srpt_engine_add_counters(engine, counters);

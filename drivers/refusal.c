@@ -4,7 +4,7 @@
 #include "srpt.h"
 #include "login.h"
 
-#define srpt_explain(fmt, ...) \
+#define srpt_rej_err(fmt, ...) \
 	srpt_report(party, refusal->cause, refusal->got, refusal->expected, fmt, ##__VA_ARGS__)
 
 static void srpt_explain_wrong_port(const struct srpt_channel *channel,
@@ -15,12 +15,12 @@ static void srpt_explain_wrong_port(const struct srpt_channel *channel,
 	char text[SRPT_ADDR_BYTES + 8];
 
 	if (!channel->origin.rdma_cm) {
-		srpt_explain("%s/%s is not served on this port; log in through a line of its login_info, or give this port a target",
+		srpt_rej_err("%s/%s is not served on this port; log in through a line of its login_info, or give this port a target",
 			     party->target, party->tpg);
 		return;
 	}
 	srpt_portal_format(text, sizeof(text), &portal);
-	srpt_explain("%s/%s is not served at %s on this port; log in through a line of its login_info, or change its attrib/portals and attrib/ports",
+	srpt_rej_err("%s/%s is not served at %s on this port; log in through a line of its login_info, or change its attrib/portals and attrib/ports",
 		     party->target, party->tpg, text);
 }
 
@@ -32,38 +32,39 @@ static bool srpt_explain_access(const struct srpt_channel *channel,
 
 	switch (refusal->cause) {
 	case SRPT_CAUSE_UNKNOWN_TARGET:
-		srpt_explain("no target has id_ext %016llx and ioc_guid %016llx; copy both from a target's login_info",
+		srpt_rej_err("no target has id_ext %016llx and ioc_guid %016llx; copy both from a target's login_info",
 			     party->target_id.ext, party->target_id.guid);
 		return true;
 	case SRPT_CAUSE_WRONG_PORT:
 		srpt_explain_wrong_port(channel, refusal);
 		return true;
 	case SRPT_CAUSE_WRONG_PARTITION:
-		srpt_explain("P_Key %#06x is not in %s/%s/attrib/pkeys; add it, or log in with another pkey",
+		srpt_rej_err("P_Key %#06x is not in %s/%s/attrib/pkeys; add it, or log in with another pkey",
 			     channel->origin.pkey, party->target, party->tpg);
 		return true;
 	case SRPT_CAUSE_DISABLED:
-		srpt_explain("the target is disabled; write 1 to %s/%s/enable", party->target,
+		srpt_rej_err("the target is disabled; write 1 to %s/%s/enable", party->target,
 			     party->tpg);
 		return true;
 	case SRPT_CAUSE_NO_ACL:
-		srpt_explain("no ACL admits this host; to allow it, create %s/%s/acls/" SRPT_ID_FMT " and map LUNs there",
-			     party->target, party->tpg, party->initiator.ext, party->initiator.guid);
+		srpt_rej_err("no ACL admits this host; to allow it, create %s/%s/acls/0x%016llx%016llx and map LUNs there",
+			     party->target, party->tpg, party->initiator.ext,
+			     party->initiator.guid);
 		return true;
 	case SRPT_CAUSE_WRONG_SOURCE:
-		srpt_explain("its ACL does not admit it from %s; to allow that, add it to %s/%s/acls/%s/attrib/source",
+		srpt_rej_err("its ACL does not admit it from %s; to allow that, add it to %s/%s/acls/%s/attrib/source",
 			     party->peer, party->target, party->tpg, refusal->acl);
 		return true;
 	case SRPT_CAUSE_HOST_CHANNEL_LIMIT:
-		srpt_explain("this host has %lld channels and the limit is %lld; lower its ch_count, or raise %s/%s/attrib/max_channels",
+		srpt_rej_err("this host has %lld channels and the limit is %lld; lower its ch_count, or raise %s/%s/attrib/max_channels",
 			     refusal->got, refusal->expected, party->target, party->tpg);
 		return true;
 	case SRPT_CAUSE_CHANNEL_LIMIT:
-		srpt_explain("there are %lld channels in all and the limit is %lld; raise the module parameter srpt_max_channels",
+		srpt_rej_err("there are %lld channels in all and the limit is %lld; raise the module parameter srpt_max_channels",
 			     refusal->got, refusal->expected);
 		return true;
 	case SRPT_CAUSE_IU_TOO_LARGE:
-		srpt_explain("it asks for IUs of %lld bytes and the limit is %lld; log in with max_it_iu_size=%lld or fewer cmd_sg_entries, or raise the module parameter srp_max_req_size",
+		srpt_rej_err("it asks for IUs of %lld bytes and the limit is %lld; log in with max_it_iu_size=%lld or fewer cmd_sg_entries, or raise the module parameter srp_max_req_size",
 			     refusal->got, refusal->expected, refusal->expected);
 		return true;
 	default:
@@ -78,41 +79,41 @@ static void srpt_explain_refusal(const struct srpt_channel *channel,
 
 	switch (refusal->cause) {
 	case SRPT_CAUSE_SHORT_REQUEST:
-		srpt_explain("the request has %lld bytes and a LOGIN_REQ has %lld; check that the peer is an SRP initiator",
+		srpt_rej_err("the request has %lld bytes and a LOGIN_REQ has %lld; check that the peer is an SRP initiator",
 			     refusal->got, refusal->expected);
 		break;
 	case SRPT_CAUSE_BAD_OPCODE:
-		srpt_explain("the request has opcode %#04llx and a LOGIN_REQ has 0x00; check that the peer is an SRP initiator",
+		srpt_rej_err("the request has opcode %#04llx and a LOGIN_REQ has 0x00; check that the peer is an SRP initiator",
 			     refusal->got);
 		break;
 	case SRPT_CAUSE_BAD_ACTION:
-		srpt_explain("multichannel action %lld is reserved; the initiator must send 0 or 1",
+		srpt_rej_err("multichannel action %lld is reserved; the initiator must send 0 or 1",
 			     refusal->got);
 		break;
 	case SRPT_CAUSE_IU_TOO_SMALL:
-		srpt_explain("it asks for IUs of %lld bytes and a command needs %lld; raise its max_it_iu_size",
+		srpt_rej_err("it asks for IUs of %lld bytes and a command needs %lld; raise its max_it_iu_size",
 			     refusal->got, refusal->expected);
 		break;
 	case SRPT_CAUSE_NO_READ_RESOURCES:
-		srpt_explain("no write could be fetched: the REQ offers %lld responder resources and our adapter issues %d RDMA READs; both must be at least 1",
+		srpt_rej_err("no write could be fetched: the REQ offers %lld responder resources and our adapter issues %d RDMA READs; both must be at least 1",
 			     refusal->got, channel->origin.ibdev->attrs.max_qp_init_rd_atom);
 		break;
 	case SRPT_CAUSE_SUPERSEDED:
-		srpt_explain("a newer login with the same port IDs took its place; if this repeats, give each path or host its own initiator_ext");
+		srpt_rej_err("a newer login with the same port IDs took its place; if this repeats, give each path or host its own initiator_ext");
 		break;
 	case SRPT_CAUSE_TOO_MANY_LOGINS:
-		srpt_explain("%lld logins are under way, which is the limit; the initiator can try again",
+		srpt_rej_err("%lld logins are under way, which is the limit; the initiator can try again",
 			     refusal->expected);
 		break;
 	case SRPT_CAUSE_NOT_READY:
-		srpt_explain("the adapter was coming or going, or the session was being closed; the initiator can try again");
+		srpt_rej_err("the adapter was coming or going, or the session was being closed; the initiator can try again");
 		break;
 	case SRPT_CAUSE_OLD_CHANNELS_BUSY:
-		srpt_explain("commands from its earlier channels are stuck in a backend and could overwrite newer data; check the backing devices");
+		srpt_rej_err("commands from its earlier channels are stuck in a backend and could overwrite newer data; check the backing devices");
 		break;
 	default:
 		if (!srpt_explain_access(channel, refusal))
-			srpt_explain("setting up the channel failed with error %d; if this repeats, free memory or lower attrib/queue_depth",
+			srpt_rej_err("setting up the channel failed with error %d; if this repeats, free memory or lower attrib/queue_depth",
 				     refusal->error);
 		break;
 	}
@@ -125,7 +126,7 @@ void srpt_login_refuse(struct srpt_channel *channel, const struct srpt_refusal *
 	struct srpt_wire_login_rej rej;
 
 	srpt_explain_refusal(channel, refusal);
-	srpt_dbg_cm("channel %u: REJ sent: reason 28 (%s); LOGIN_REJ tag %#llx, reason 0x%08x (%s), for %s\n",
+	srpt_cm_dbg("channel %u: REJ sent: reason 28 (%s); LOGIN_REJ tag %#llx, reason 0x%08x (%s), for %s\n",
 		    channel->id, srpt_cm_rej_name(28), channel->req.tag, code,
 		    srpt_rej_code_name(code), srpt_cause_key(refusal->cause));
 	srpt_login_rej_build(&rej, channel->req.tag, refusal->cause);

@@ -34,10 +34,10 @@ extern unsigned int srpt_pool_mib;
 extern u64 srpt_service_guid;
 
 /* The tag lets dynamic debug select an area: "module ib_srpt format [cm] +p". */
-#define srpt_dbg_cm(fmt, ...)		pr_debug("[cm] " fmt, ##__VA_ARGS__)
-#define srpt_dbg_login(fmt, ...)	pr_debug("[login] " fmt, ##__VA_ARGS__)
-#define srpt_dbg_discovery(fmt, ...)	pr_debug("[discovery] " fmt, ##__VA_ARGS__)
-#define srpt_dbg_tmf(fmt, ...)		pr_debug("[tmf] " fmt, ##__VA_ARGS__)
+#define srpt_cm_dbg(fmt, ...)		pr_debug("[cm] " fmt, ##__VA_ARGS__)
+#define srpt_login_dbg(fmt, ...)	pr_debug("[login] " fmt, ##__VA_ARGS__)
+#define srpt_discovery_dbg(fmt, ...)	pr_debug("[discovery] " fmt, ##__VA_ARGS__)
+#define srpt_tmf_dbg(fmt, ...)		pr_debug("[tmf] " fmt, ##__VA_ARGS__)
 
 /* A port ID as ACLs and targets spell it. */
 #define SRPT_ID_FMT	"0x%016llx%016llx"

@@ -104,8 +104,9 @@ enum srpt_cause srpt_target_reachable(const struct srpt_target *target,
 				      const struct srpt_port *port,
 				      const struct srpt_origin *origin)
 {
-	if (!srpt_target_serves(target, port) ||
-	    (origin->rdma_cm && !srpt_target_listens(target, &origin->local_ip, origin->local_port)))
+	if (!srpt_target_serves(target, port))
+		return SRPT_CAUSE_WRONG_PORT;
+	if (origin->rdma_cm && !srpt_target_listens(target, &origin->local_ip, origin->local_port))
 		return SRPT_CAUSE_WRONG_PORT;
 	if (origin->has_path && srpt_port_is_ib(port) &&
 	    !srpt_pkeys_contain(&target->config.access.pkeys, origin->pkey))
@@ -140,10 +141,10 @@ int srpt_target_check_limits(const struct srpt_target *target)
 		controllers += srpt_target_opens_controller(other);
 	}
 	if (entries > SRPT_DM_MAX_ENTRIES)
-		srpt_complain("%s: ioc_guid 0x%016llx has %u targets, the most that discovery can list; use another ioc_guid",
+		srpt_cfg_warn("%s: ioc_guid 0x%016llx has %u targets, the most that discovery can list; use another ioc_guid",
 			      target->wwn->name, target->wwn->id.guid, SRPT_DM_MAX_ENTRIES);
 	else if (controllers > SRPT_MAX_CONTROLLERS)
-		srpt_complain("%s: %u ioc_guids are in use, the most that discovery can list; use one of them, with another id_ext",
+		srpt_cfg_warn("%s: %u ioc_guids are in use, the most that discovery can list; use one of them, with another id_ext",
 			      target->wwn->name, SRPT_MAX_CONTROLLERS);
 	else
 		return 0;

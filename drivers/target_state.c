@@ -235,13 +235,15 @@ static ssize_t srpt_show_waiting(const struct srpt_target *target, char *page)
 		if (!srpt_target_serves(target, port))
 			continue;
 		if (!srpt_target_has_portal(target))
-			return sysfs_emit(page, "waiting: for a portal; port %s:%u is not InfiniBand, so set attrib/portals\n",
+			return sysfs_emit(page,
+					  "waiting: for a portal; port %s:%u is not InfiniBand, so set attrib/portals\n",
 					  srpt_port_device_name(port), port->num);
 		if (!access->nr_portals)
 			return sysfs_emit(page, "waiting: for an IP address on port %s:%u\n",
 					  srpt_port_device_name(port), port->num);
 		srpt_portal_format(text, sizeof(text), &access->portals[0]);
-		return sysfs_emit(page, "waiting: for the address of portal %s%s to appear on an RDMA port of this target\n",
+		return sysfs_emit(page,
+				  "waiting: for the address of portal %s%s to appear on an RDMA port of this target\n",
 				  text, access->nr_portals > 1 ? ", or of another," : "");
 	}
 

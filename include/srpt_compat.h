@@ -18,8 +18,8 @@
 #error "srpt-ng needs Linux 6.1 or later, and the compiler that its headers ask for"
 #endif
 
-#include <linux/shrinker.h>
 #include <linux/slab.h>
+#include <linux/shrinker.h>
 
 /* Linux 6.7 lets a fabric choose; before it, target_submit() was always direct. */
 #ifdef SRPT_HAVE_DIRECT_SUBMIT

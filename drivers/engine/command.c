@@ -88,7 +88,7 @@ struct srpt_cmd *srpt_cmd_get(struct srpt_engine *engine)
 		return NULL;
 	cmd = list_first_entry(&engine->idle, struct srpt_cmd, node);
 	list_del(&cmd->node);
-	memset(&cmd->request, 0, sizeof(cmd->request));
+	memset_startat(cmd, 0, state);
 	engine->nr_active++;
 	engine->used = true;
 	return cmd;

@@ -38,23 +38,21 @@ struct srpt_cmd {
 	struct work_struct tmf_work;
 	struct completion *tmf_done;
 
-	/* These are zero when a request starts. */
-	struct_group(request,
-		enum srpt_cmd_state state;
-		enum srpt_abort abort;
-		enum srpt_outcome outcome;
-		bool started;		/* counted by its lane */
-		bool device_owns;	/* the contents of @buffer */
-		bool answered;
-		struct hlist_node tag_node;
-		struct srpt_rx *rx;
-		struct srpt_lane *lane;
-		struct srpt_wire_desc *table;	/* our copy of an external one */
-		struct srpt_buffer buffer;
-		struct srpt_xfer xfer;
-		struct srpt_result result;
-		struct se_cmd se_cmd;
-	);
+	/* From here to the end, all is zero when a request starts. */
+	enum srpt_cmd_state state;
+	enum srpt_abort abort;
+	enum srpt_outcome outcome;
+	bool started;		/* counted by its lane */
+	bool device_owns;	/* the contents of @buffer */
+	bool answered;
+	struct hlist_node tag_node;
+	struct srpt_rx *rx;
+	struct srpt_lane *lane;
+	struct srpt_wire_desc *table;	/* our copy of an external one */
+	struct srpt_buffer buffer;
+	struct srpt_xfer xfer;
+	struct srpt_result result;
+	struct se_cmd se_cmd;
 };
 
 int srpt_cmds_init(void);

@@ -391,7 +391,8 @@ bool srpt_engine_may_write(struct srpt_engine *engine)
 
 	mutex_lock(&engine->lock);
 	list_for_each_entry(cmd, &engine->commands, engine_node)
-		found |= cmd->state == SRPT_CMD_EXECUTING && !srpt_cdb_preserves_medium(cmd->iu.cdb);
+		found |= cmd->state == SRPT_CMD_EXECUTING &&
+			 !srpt_cdb_preserves_medium(cmd->iu.cdb);
 	mutex_unlock(&engine->lock);
 	return found;
 }
@@ -412,8 +413,8 @@ void srpt_engine_add_counters(const struct srpt_engine *engine, u64 *sums)
 	int i;
 
 	for (i = 0; i < SRPT_NR_COUNTERS; i++)
-		sums[i] += data_race(engine->counters[i]);
-	sums[SRPT_COUNT_SEND_POSTS] += data_race(engine->sq.posts);
-	sums[SRPT_COUNT_SEND_WRS] += data_race(engine->sq.head);
-	sums[SRPT_COUNT_ALLOCATIONS] += data_race(engine->cache.allocations);
+		sums[i] += READ_ONCE(engine->counters[i]);
+	sums[SRPT_COUNT_SEND_POSTS] += READ_ONCE(engine->sq.posts);
+	sums[SRPT_COUNT_SEND_WRS] += READ_ONCE(engine->sq.head);
+	sums[SRPT_COUNT_ALLOCATIONS] += READ_ONCE(engine->cache.allocations);
 }

@@ -138,6 +138,7 @@ static int srpt_engine_create_queues(struct srpt_engine *engine)
 {
 	struct srpt_engine_params *params = &engine->params;
 	u32 max_wr = params->adapter->ibdev->attrs.max_qp_wr;
+	u32 wanted;
 	int ret;
 
 	if (max_wr < SRPT_MIN_SQ_SIZE)
@@ -145,8 +146,9 @@ static int srpt_engine_create_queues(struct srpt_engine *engine)
 	params->credits = min(params->credits, (engine->rq ? min(engine->rq->size, max_wr) :
 						max_wr) - SRPT_MIN_SPARES);
 	/* Data and a response for each credit, and as much again; drivers add one. */
-	params->sq_size = min3(params->sq_size, max_wr,
-			       (u32)roundup_pow_of_two(max(4 * params->credits, 64U)) - 1);
+	wanted = max(4 * params->credits, 64U);
+	wanted = roundup_pow_of_two(wanted) - 1;
+	params->sq_size = min3(params->sq_size, max_wr, wanted);
 
 	for (;;) {
 		ret = srpt_engine_try_queues(engine, SRPT_INLINE_BYTES);

@@ -106,7 +106,7 @@ static void srpt_tmf_reset(struct srpt_cmd *tmf)
 
 static void srpt_tmf_respond(struct srpt_cmd *tmf)
 {
-	srpt_dbg_tmf("channel %u: %s tag %#llx answered with code %u\n",
+	srpt_tmf_dbg("channel %u: %s tag %#llx answered with code %u\n",
 		     tmf->engine->params.channel, srpt_tmf_name(tmf->iu.function), tmf->iu.tag,
 		     tmf->result.code);
 	tmf->result.has_code = true;
@@ -160,7 +160,7 @@ bool srpt_tmf_start(struct srpt_cmd *tmf)
 	struct srpt_engine *engine = tmf->engine;
 
 	trace_srpt_tmf_receive(engine->params.channel, &tmf->iu);
-	srpt_dbg_tmf("channel %u: %s (%#x) tag %#llx, LUN %llu, task %#llx\n",
+	srpt_tmf_dbg("channel %u: %s (%#x) tag %#llx, LUN %llu, task %#llx\n",
 		     engine->params.channel, srpt_tmf_name(tmf->iu.function), tmf->iu.function,
 		     tmf->iu.tag, tmf->iu.lun, tmf->iu.task_tag);
 

@@ -41,7 +41,8 @@ static char *parse_number(const struct attr_def *def, const char *text)
 
 static char *parse_text(const struct attr_def *def, const char *text)
 {
-	if (strlen(text) > def->max || !text_is_plain_ascii(text))
+	if (strlen(text) > def->max ||
+	    !(def->flags & ATTR_UTF8 ? text_is_printable(text) : text_is_plain_ascii(text)))
 		return NULL;
 	return xstrdup(!*text && def->words ? def->initial : text);
 }
@@ -79,7 +80,8 @@ static char *describe(const struct attr_def *def)
 	if (def->kind == ATTR_NUMBER)
 		return xasprintf("a number from %" PRIu64 " to %" PRIu64, def->min, def->max);
 	if (def->kind == ATTR_TEXT)
-		return xasprintf("at most %" PRIu64 " printable ASCII characters", def->max);
+		return xasprintf("at most %" PRIu64 " bytes of printable %s", def->max,
+				 def->flags & ATTR_UTF8 ? "UTF-8" : "ASCII");
 	for (const char *const *word = def->words; word && *word; word++)
 		if (**word)
 			strings_add(&choices, *word);

@@ -28,6 +28,8 @@ enum attr_kind {
  * A file that does not give the attribute therefore leaves it alone.
  */
 #define ATTR_PROBED	0x2
+/* Text for people, which unlike SCSI's need not be ASCII. */
+#define ATTR_UTF8	0x4
 
 struct attr_def {
 	const char *key;		/* NULL ends a table */

@@ -11,7 +11,7 @@
 #define TEXT(value, bytes) .kind = ATTR_TEXT, .initial = value, .max = bytes
 #define LIST(word, parser, text) \
 	.kind = ATTR_LIST, .initial = word, .item = parser, .expected = text
-#define LABEL ATTRIB(label), TEXT("none", 63), WORDS("none")
+#define LABEL ATTRIB(label), TEXT("none", 63), WORDS("none"), .flags = ATTR_UTF8
 #define UNEXPORTED .flags = ATTR_UNEXPORTED
 #define PROBED .flags = ATTR_PROBED
 
@@ -85,9 +85,9 @@ const struct attr_def target_attrs[] = {
 	{ ATTRIB(queue_depth), NUMBER("64", 3, 1024) },
 	{ ATTRIB(max_channels), NUMBER("32", 1, 1024) },
 	{ ATTRIB(peer_timeout_secs), NUMBER("30", 3, 3600) },
-	{ ATTRIB(srp_max_rdma_size), NUMBER("65536", 256, 1 << 24) },
-	{ ATTRIB(srp_max_rsp_size), NUMBER("256", 0, 1024) },
-	{ ATTRIB(srp_sq_size), NUMBER("4096", 0, 65535) },
+	{ ATTRIB(srp_max_rdma_size), NUMBER("65536", 1 << 16, 1 << 24) },
+	{ ATTRIB(srp_max_rsp_size), NUMBER("256", 40, 1024) },
+	{ ATTRIB(srp_sq_size), NUMBER("4096", 16, 65535) },
 	{ ATTRIB(use_srq), BOOL("0") },
 	{ ATTRIB(demo_mode_write_protect), BOOL("1") },
 	{ ATTRIB(cache_dynamic_acls), BOOL("0") },

@@ -44,6 +44,7 @@ static const struct verb *const verbs[] = {
 	&verb_alua_list,
 	&verb_ports,
 	&verb_metrics,
+	&verb_rejects,
 	&verb_explain,
 };
 

@@ -41,6 +41,7 @@ extern const struct verb verb_alua_remove;
 extern const struct verb verb_alua_list;
 extern const struct verb verb_ports;
 extern const struct verb verb_metrics;
+extern const struct verb verb_rejects;
 extern const struct verb verb_explain;
 
 #endif

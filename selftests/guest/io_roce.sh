@@ -1,0 +1,10 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Verified I/O from the stock initiator over soft-RoCE, through the RDMA CM.
+
+# shellcheck source=selftests/guest/lib/matrix.sh
+. "$(dirname "$0")/lib/matrix.sh"
+
+must rxe_up
+run_matrix srp_login_ip 1 1,0 0,0 1,1 0,1
+finish

@@ -64,8 +64,7 @@ total_is()
 # every_channel_has KEY: none has 0 for it.
 every_channel_has()
 {
-	srpt_values channels "$1" &&
-		{ [[ " ${VALUES[*]} " != *" 0 "* ]] || fail "$1 by channel: ${VALUES[*]}"; }
+	[[ $(grep -c -w "$1=0" /proc/driver/ib_srpt/channels) == 0 ]] || fail "a channel has no $1"
 }
 
 # credits_are_home: nothing is in flight, and the initiator has every credit.
@@ -139,6 +138,45 @@ round_trip()
 {
 	new_block "$TMPDIR/block" && write_block "$TMPDIR/block" "$@" &&
 		holds_block "$TMPDIR/block" "$@"
+}
+
+# start_load DEPTH DISK...: writes from both CPUs, and so on two channels of each
+# disk, until the first error.
+start_load()
+{
+	local depth=$1 IFS=:
+
+	shift
+	fio --thread --clocksource=clock_gettime --ioengine=libaio --direct=1 --rw=randwrite \
+		--bs=16k --iodepth=$((depth * $#)) --norandommap --time_based --runtime=3600 \
+		--filename="$*" --allow_file_create=0 --nice=10 \
+		--name=0 --cpus_allowed=0 --name=1 --cpus_allowed=1 &> /dev/null &
+	load_pid=$!
+}
+
+# make_initiator_give_up: on a dead path. It notices only when it sends, and until
+# then a logout waits for each command's timeout.
+make_initiator_give_up()
+{
+	rport_set fast_io_fail_tmo=0 reconnect_delay=off && not sg_turs "$DISK" &> /dev/null
+}
+
+no_hosts_left()
+{
+	matches 0 '/sys/class/srp_host/*' && matches 0 '/sys/bus/workqueue/devices/scsi_tmf_*'
+}
+
+# stop_load: by logging every host out at once.
+stop_load()
+{
+	local port
+
+	for port in /sys/class/srp_remote_ports/*; do
+		put "$port/delete" 1 || return
+	done
+	[[ -z ${load_pid-} ]] || wait "$load_pid"
+	load_pid=
+	wait_for 120 no_hosts_left
 }
 
 # scratch_fs: mount an ext4 at SCRATCH. Unlike tmpfs it can be frozen, and takes

@@ -134,7 +134,7 @@ void srpt_lane_leave(struct srpt_cmd *cmd)
 	cmd->engine->buffer_bytes -= cmd->iu.data_len;
 }
 
-/* LIO orders only what it has been given, and writes get there late. */
+/* LIO is never told that a command is ORDERED; srpt_lio_prepare() says why. */
 static bool srpt_lane_in_order(const struct srpt_lane *lane, const struct srpt_cmd *cmd)
 {
 	return cmd->iu.task_attr == SRPT_TASK_HEAD ||

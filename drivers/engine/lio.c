@@ -141,10 +141,14 @@ enum srpt_lio_step srpt_lio_prepare(struct srpt_cmd *cmd)
 		[SRPT_DIR_OUT] = DMA_TO_DEVICE,
 		[SRPT_DIR_IN] = DMA_FROM_DEVICE,
 	};
+	/*
+	 * The lane keeps the order. LIO must not: after a reset it would have an
+	 * ORDERED command wait for the aborted ones, and all others behind it.
+	 */
 	static const u8 attributes[] = {
 		[SRPT_TASK_SIMPLE] = TCM_SIMPLE_TAG,
 		[SRPT_TASK_HEAD] = TCM_HEAD_TAG,
-		[SRPT_TASK_ORDERED] = TCM_ORDERED_TAG,
+		[SRPT_TASK_ORDERED] = TCM_SIMPLE_TAG,
 		[SRPT_TASK_ACA] = TCM_ACA_TAG,
 	};
 	struct se_cmd *se_cmd = &cmd->se_cmd;

@@ -11,7 +11,7 @@
 #include "login.h"
 
 /* For what must happen. Only a failing test waits this long. */
-#define PATIENCE_MS	100000
+#define PATIENCE_MS	60000
 
 struct channel {
 	int fd;

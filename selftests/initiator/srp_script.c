@@ -85,7 +85,7 @@ static bool is_action(const char *word)
 
 static bool finish(struct channel *ch, const char *action)
 {
-	enum rawrc_event_type answer = channel_answer(ch, PATIENCE_MS);
+	enum rawrc_event_type answer = channel_answer(ch, 2 * PATIENCE_MS);
 
 	print_answer(ch);
 	if (answer == RAWRC_REP)

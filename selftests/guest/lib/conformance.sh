@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# The target that the cases in selftests/initiator meet; rig.h names its hosts
+# and LUNs. It has the port ID of the captured OFED 1.1 login.
+
+# shellcheck source=selftests/guest/lib/scripted.sh
+. "$SRPT_TOP/selftests/guest/lib/scripted.sh"
+
+# named_target ID_EXT [PORTAL]
+named_target()
+{
+	target_create "0x${1}00045381300030b2" && put "$TPG/attrib/ports" all &&
+		put "$TPG/attrib/portals" "${2:-none}"
+}
+
+# conformance_target [PORTAL]: LUNs 0 to 3, for hosts A and B.
+conformance_target()
+{
+	local name lun=0
+
+	export TPG
+	target_load && gate_up && backstore_ramdisk ram 17 && backstore_iblock gated "$GATED" &&
+		load target_core_file && backstore_create fileio_0 sleepy "fd_dev_name=$GATED" &&
+		backstore_ramdisk spare 1 && named_target 2000020453000011 "$@" || return
+	for name in ram gated sleepy spare; do
+		lun_add $((lun++)) $name || return
+	done
+	acl_add "$(initiator_id)" && acl_add "$(initiator_id 1 b)" && target_enable &&
+		wait_for 30 scripted_path
+}
+
+# map_lun HOST-EXTENSION LUN...
+map_lun()
+{
+	local acl lun
+
+	acl=$TPG/acls/$(initiator_id 1 "$1")
+	for lun in "${@:2}"; do
+		mkdir "$acl/lun_$lun" && ln -s "$TPG/lun/lun_$lun" "$acl/lun_$lun/lun" || return
+	done
+}
+
+# quiet_console: LIO logs each command that it refuses, and the serial port is
+# slow. The log itself, and so any report, is kept as ever.
+quiet_console()
+{
+	local level
+
+	read -r level _ <<< "$(< /proc/sys/kernel/printk)"
+	put /proc/sys/kernel/printk 3 && defer put /proc/sys/kernel/printk "$level"
+}
+
+# cases GROUP [CASE...]: each case of srp_cases_GROUP becomes a test point.
+cases()
+{
+	local line name plan=none ran=0
+
+	while IFS= read -r line; do
+		name=${line##* }
+		case $line in
+		'ok '*)		check "$1: ${name//_/ }" true; ((++ran)) ;;
+		'not ok '*)	check "$1: ${name//_/ }" false; ((++ran)) ;;
+		1..*)		plan=${line#1..} ;;
+		'TAP '*)	;;
+		*)		echo "$line" ;;
+		esac
+	done < <("srp_cases_$1" "${@:2}")
+	must equal "$ran" "$plan" "cases of $1"
+	must holds "$ran > 0 && ($# == 1 || $ran == $# - 1)"
+}

@@ -147,12 +147,15 @@ static void build_mapping(struct pair *t, const char *title, const char *acl_dir
 	bool kept = old && !mapping_is_in_the_way(t, from, old);
 	__autofree char *dir = kept ? xasprintf("%s/%s", acl_dir, old->dir) :
 				      xasprintf("%s/lun_%" PRIu64, acl_dir, mapping->number);
+	const char *disk = lun_find(t->to, mapping->lun)->backstore;
+	const struct backstore *b = backstore_find(t->p->to, disk);
+	/* LIO protects each mapping of a read-only device by itself. */
+	bool read_only = mapping->read_only || b->read_only;
 
-	if (kept && old->read_only == mapping->read_only)
+	if (kept && old->read_only == read_only)
 		return;
 	plan_change(t->p, kept ? ACTION_CHANGE : ACTION_ADD, "%s: LUN %" PRIu64 " is %s, %s", title,
-		    mapping->number, lun_find(t->to, mapping->lun)->backstore,
-		    mapping->read_only ? "read-only" : "read-write");
+		    mapping->number, disk, read_only ? "read-only" : "read-write");
 	if (!kept) {
 		__autofree char *lun = lun_dir(t, mapping->lun);
 
@@ -160,8 +163,8 @@ static void build_mapping(struct pair *t, const char *title, const char *acl_dir
 		plan_step(t->p, STEP_LINK, lun, "%s/%s", dir, mapping->link ? mapping->link : "lun");
 		t->p->plan->luns_added |= from->id && t->from->enabled;
 	}
-	if (kept || mapping->read_only)
-		plan_step(t->p, STEP_WRITE, mapping->read_only ? "1" : "0", "%s/write_protect", dir);
+	if (kept || read_only)
+		plan_step(t->p, STEP_WRITE, read_only ? "1" : "0", "%s/write_protect", dir);
 }
 
 /*

@@ -195,3 +195,42 @@ void resolve_for_saving(struct model *saved, const struct model *live)
 	}
 	stable_links_free(&links);
 }
+
+static void carry_over_lun(struct target *target, const struct target *earlier,
+			   const struct lun *old)
+{
+	uint64_t number = old->number;
+	struct lun *lun;
+
+	while (!(lun = lun_add(target, number)))
+		number++;
+	lun->backstore = xstrdup(old->backstore);
+	lun->alua_group = xstrdup(old->alua_group);
+	vec_for_each(old_acl, &earlier->acls) {
+		struct acl *acl = acl_find(target, old_acl->id);
+
+		vec_for_each(mapping, &old_acl->mappings) {
+			uint64_t as = mapping->number;
+
+			while (acl && mapping->lun == old->number &&
+			       !mapping_add(acl, as, number, mapping->read_only))
+				as++;
+		}
+	}
+}
+
+bool resolve_carry_over(struct model *saved, const struct model *earlier,
+			const struct backstore *backstore)
+{
+	backstore_copy(backstore_add(saved, backstore->name), backstore);
+	vec_for_each(old, &earlier->targets) {
+		struct target *target = target_find(saved, old->id, old->tpg);
+
+		if (!target && lun_find_backstore(old, backstore->name))
+			return false;
+		vec_for_each(lun, &old->luns)
+			if (str_eq(lun->backstore, backstore->name))
+				carry_over_lun(target, old, lun);
+	}
+	return true;
+}

@@ -19,4 +19,13 @@ int resolve_backstores(struct model *model, const struct model *live, struct str
 /* Our part of a live model, with the paths and device IDs that will find it again. */
 void resolve_for_saving(struct model *saved, const struct model *live);
 
+/*
+ * Copies a backstore that cannot run just now from an @earlier model, with its
+ * LUNs and, for the hosts that are still allowed, its mappings.  A number that
+ * another disk has taken meanwhile gives way to the next free one.  Returns
+ * false if one of its targets is gone.
+ */
+bool resolve_carry_over(struct model *saved, const struct model *earlier,
+			const struct backstore *backstore);
+
 #endif

@@ -45,6 +45,7 @@ static int add(struct edit *edit, struct target *target)
 
 static int run_add(const struct args *args)
 {
+	warn_if_shared(arg_operand(args, 1));
 	return edit_targets(args, add);
 }
 

@@ -345,6 +345,8 @@ static int run_export(const struct args *args)
 	arg_values(args, "port", &e.ports);
 	arg_values(args, "listen", &e.portals);
 	sort_operands(args, &e);
+	vec_for_each(host, &e.hosts)
+		warn_if_shared(*host);
 	rdma_ports_read(&e.hardware);
 	status = edit_run(args, modify, &e);
 	rdma_ports_free(&e.hardware);

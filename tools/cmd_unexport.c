@@ -2,17 +2,19 @@
 #include "lookup.h"
 #include "newdisk.h"
 #include "output.h"
+#include "store.h"
 #include "verbs.h"
 
-/* Hosts and a target go too if this disk was all that they had. */
-static void unexport_from(struct model *model, struct target *target, const char *backstore)
+/* With @prune, hosts and a target go too if this disk was all that they had. */
+static void unexport_from(struct model *model, struct target *target, const char *backstore,
+			  bool prune)
 {
 	struct lun *lun = lun_find_backstore(target, backstore);
 
 	if (!lun)
 		return;
 	for (; lun; lun = lun_find_backstore(target, backstore)) {
-		for (size_t i = target->acls.count; i--;) {
+		for (size_t i = target->acls.count; prune && i--;) {
 			struct acl *acl = &target->acls.item[i];
 
 			/* On an open target, an empty ACL is what keeps its host from the rest. */
@@ -22,8 +24,21 @@ static void unexport_from(struct model *model, struct target *target, const char
 		}
 		lun_remove(target, lun);
 	}
-	if (!target->luns.count && !target->acls.count)
+	if (prune && !target->luns.count && !target->acls.count)
 		target_remove(model, target);
+}
+
+/* A host that has no other disk now may be waiting for one that the last apply left out. */
+static bool disks_are_missing(const struct model *model)
+{
+	struct strings skipped = {};
+	bool missing = false;
+
+	skipped_read(&skipped);
+	vec_for_each(name, &skipped)
+		missing |= !backstore_find(model, *name);
+	strings_free(&skipped);
+	return missing;
 }
 
 static void note_ramdisk(struct edit *edit)
@@ -51,11 +66,12 @@ static int unexport(struct edit *edit)
 	const char *word = arg_operand(edit->args, 0);
 	struct model *model = &edit->wanted;
 	struct backstore *b = find_disk(model, word);
+	bool prune = !disks_are_missing(model);
 
 	if (!b)
 		return fail("\"%s\" is not exported; 'srptctl backstore list' shows what is", word);
 	for (size_t i = model->targets.count; i--;)
-		unexport_from(model, &model->targets.item[i], b->name);
+		unexport_from(model, &model->targets.item[i], b->name, prune);
 	if (b->type == BACKSTORE_RAMDISK)
 		edit->done = note_ramdisk;
 	else

@@ -97,16 +97,17 @@ static void print_rescan(const struct plan *plan)
 		puts("  for h in /sys/class/srp_host/*; do echo '- - -' > /sys/class/scsi_host/${h##*/}/scan; done");
 }
 
-/* Whether a host that is logged in has a LUN of a backstore that would be detached. */
-static bool detaches_under_host(const struct edit *edit)
+/* A backstore that would be detached while a host that is logged in has it, or NULL. */
+static const char *detached_under_host(const struct edit *edit)
 {
+	const char *found = NULL;
 	struct sessions sessions;
-	bool found = false;
 
 	sessions_read(&sessions, &edit->live);
 	vec_for_each(session, &sessions.list)
 		vec_for_each(name, &edit->plan.detached)
-			found |= session_uses(session, *name);
+			if (session_uses(session, *name))
+				found = *name;
 	sessions_free(&sessions);
 	return found;
 }
@@ -114,6 +115,7 @@ static bool detaches_under_host(const struct edit *edit)
 static int prepare(struct edit *edit)
 {
 	struct strings errors = {};
+	const char *in_use;
 
 	derive_serials(&edit->wanted, &errors);
 	if (errors.count || validate(&edit->wanted, &errors) ||
@@ -122,9 +124,13 @@ static int prepare(struct edit *edit)
 	warn_with(&errors);
 	if (plan_make(&edit->plan, &edit->live, &edit->wanted, &errors))
 		return fail_with(&errors);
-	if (!edit->may_detach && detaches_under_host(edit))
+	in_use = detached_under_host(edit);
+	if (in_use && !edit->may_detach)
 		return fail("LIO makes this change only while backstore \"%s\" has no LUNs, and hosts are using it; log them out, or disable the target",
-			    edit->plan.detached.item[0]);
+			    in_use);
+	if (in_use)
+		warning("hosts are using backstore \"%s\", and lose it for a moment: LIO makes this change only while it has no LUNs",
+			in_use);
 	return EXIT_OK;
 }
 

@@ -220,6 +220,17 @@ int allow_host(const struct args *args, struct target *target, const char *word,
 	return label ? set_attr(args, attr_find(acl_attrs, "label"), label, &(*acl)->attrs) : EXIT_OK;
 }
 
+void warn_if_shared(const char *word)
+{
+	const char *equals = strrchr(word, '=');
+	const char *text = equals ? equals + 1 : word;
+	struct host host;
+
+	if (host_parse(text, &host) && host.kind == HOST_SUBNET && host.subnet.bits < 128)
+		warning("the hosts in %s share one ACL, so reservations cannot fence one from another; in a cluster, allow each by its address",
+			text);
+}
+
 void map_lun(struct acl *acl, const struct lun *lun, bool read_only)
 {
 	struct mapping *mapping = mapping_find_lun(acl, lun->number);

@@ -36,6 +36,8 @@ int parse_settings(const struct args *args, size_t first, const struct attr_def 
 		   struct attrs *attrs);
 /* Finds or makes the ACL for [LABEL=]HOST. */
 int allow_host(const struct args *args, struct target *target, const char *word, struct acl **acl);
+/* Warns if [LABEL=]HOST stands for several machines. */
+void warn_if_shared(const char *word);
 /* Gives a host a LUN, under the target's number for it if that is free. */
 void map_lun(struct acl *acl, const struct lun *lun, bool read_only);
 

@@ -17,21 +17,31 @@ char *saved_path(const char *path)
 	return path ? xstrdup(path) : sys_path(DEFAULT_FILE);
 }
 
-static int check_nothing_is_lost(const struct model *live, const char *path, bool edited)
+/* What the last apply had to leave out stays in the file that is about to be replaced. */
+static int keep_skipped(struct model *saved, const char *path)
 {
-	struct strings skipped = {};
+	struct strings skipped = {}, errors = {};
+	struct model earlier = {};
 	int status = EXIT_OK;
 
-	if (access(path, F_OK))
-		return EXIT_OK;
-	if (!live->registered && !edited)
-		return fail("nothing is configured, so saving would empty %s; 'srptctl apply' loads it, and 'srptctl save --force' empties it",
-			    path);
 	skipped_read(&skipped);
-	vec_for_each(name, &skipped)
-		if (!backstore_find(live, *name))
-			status = fail("not saved: backstore \"%s\" was missing at the last apply, and would be dropped from %s; bring it back and apply, or run 'srptctl save --force'",
-				      *name, path);
+	if (skipped.count)
+		file_read(&earlier, path, &errors);
+	vec_for_each(name, &skipped) {
+		const struct backstore *b = backstore_find(&earlier, *name);
+
+		if (backstore_find(saved, *name) || (!b && !errors.count))
+			continue;
+		if (errors.count || !resolve_carry_over(saved, &earlier, b))
+			status = fail("not saved: backstore \"%s\" was left out of the last apply, and cannot be kept in %s because %s; apply again, or drop it with 'srptctl save --force'",
+				      *name, path,
+				      errors.count ? "that file has errors" : "its target is gone");
+		else
+			warning("backstore \"%s\" was left out of the last apply, but stays in the file; 'srptctl save --force' drops it",
+				*name);
+	}
+	model_free(&earlier);
+	strings_free(&errors);
 	strings_free(&skipped);
 	return status;
 }
@@ -52,41 +62,43 @@ static void warn_of_weaknesses(const struct model *saved, const char *path, cons
 	model_free(&parsed);
 }
 
-static int write_model(const struct model *live, const char *path)
+static int write_model(const struct model *saved, const char *path)
 {
-	__autofree char *text = NULL;
+	__autofree char *text = file_format(saved);
 	struct strings errors = {};
-	int status = EXIT_OK;
-	struct model saved;
 
-	resolve_for_saving(&saved, live);
-	text = file_format(&saved);
-	warn_of_weaknesses(&saved, path, text);
+	warn_of_weaknesses(saved, path, text);
 	if (str_eq(path, "-"))
 		fputs(text, stdout);
 	else if (store_replace(path, text, true, &errors))
-		status = fail_with(&errors);
+		return fail_with(&errors);
 	else
 		print_line("Saved in %s.", path);
-	model_free(&saved);
-	return status;
+	return EXIT_OK;
 }
 
 int saved_write(const char *given_path, bool forced, bool edited)
 {
 	__autofree char *path = saved_path(given_path);
+	bool careful = !forced && !str_eq(path, "-") && !access(path, F_OK);
+	struct model live, saved = {};
 	struct strings errors = {};
 	int status = EXIT_OK;
-	struct model live;
 
 	if (tree_read(&live, &errors))
 		status = fail_with(&errors);
-	if (!status && !forced && !str_eq(path, "-"))
-		status = check_nothing_is_lost(&live, path, edited);
+	else if (careful && !live.registered && !edited)
+		status = fail("nothing is configured, so saving would empty %s; 'srptctl apply' loads it, and 'srptctl save --force' empties it",
+			      path);
+	else
+		resolve_for_saving(&saved, &live);
+	if (!status && careful)
+		status = keep_skipped(&saved, path);
 	if (!status)
-		status = write_model(&live, path);
+		status = write_model(&saved, path);
 	if (!status && forced && !given_path)
 		skipped_write(&(struct strings){});
+	model_free(&saved);
 	model_free(&live);
 	return status;
 }

@@ -9,3 +9,10 @@ version = release = (Path(__file__).parent.parent / "VERSION").read_text().strip
 exclude_patterns = ["ABI"]
 highlight_language = "none"
 html_show_copyright = False
+
+man_pages = [
+    ("srptctl", "srptctl", "configure and inspect SRP targets", [], 8),
+    ("config-file", "srpt-ng.conf", "the saved configuration of SRP targets", [], 5),
+]
+# Options are written with two hyphens, and quotes are typed straight.
+smartquotes = False

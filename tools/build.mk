@@ -29,3 +29,7 @@ $(CTL_SAN): $(CTL_SAN_OBJS)
 	$(CC) $(SAN_CFLAGS) $(LDFLAGS) -o $@ $^ $(CTL_LIBS)
 
 -include $(CTL_OBJS:.o=.d) $(CTL_SAN_OBJS:.o=.d)
+
+.PHONY: man
+man: ## Build the man pages into build/man
+	sphinx-build -q -W -b man -d $(BUILD)/doctrees-man Documentation $(BUILD)/man

@@ -4,7 +4,6 @@
 
 CONF=/etc/srpt-ng.conf
 
-# What a reboot would forget as well as what it would not.
 ctl_forget()
 {
 	rm -rf $CONF $CONF.bak /var/lib/srpt-ng /run/srpt-ng
@@ -66,7 +65,7 @@ paste_commands()
 	((count)) || fail "no command in: $OUT"
 }
 
-# one_login: wait for the only SCSI host, and set SRP_HOST to it.
+# Set SRP_HOST to the only SCSI host.
 one_login()
 {
 	srp_hosts
@@ -83,4 +82,36 @@ disk_identities()
 			serial=$(tail -c +5 "/sys/block/${disk##*/}/device/vpd_pg80" | tr -d '\0') || return
 		echo "$wwid $serial"
 	done
+}
+
+# Print all of LIO's configfs, without its counters.
+snapshot()
+{
+	"$SRPT_TOP/build/ctl/sweep" snapshot
+}
+
+# same_tree FILE: as when snapshot wrote it.
+same_tree()
+{
+	snapshot | quietly diff "$1" -
+}
+
+# serial_of BACKSTORE: print it, as LIO has it.
+serial_of()
+{
+	local files=("$LIO"/core/*/"$1"/wwn/vpd_unit_serial) text
+
+	((${#files[@]})) && read -r text < "${files[0]}" && echo "${text#*: }"
+}
+
+# backstores_are NAME...: LIO has these and no other.
+backstores_are()
+{
+	local dirs=("$LIO"/core/*_[0-9]*/*/enable) name
+
+	dirs=("${dirs[@]%/enable}")
+	for name; do
+		[[ " ${dirs[*]##*/} " == *" $name "* ]] || fail "no backstore $name" || return
+	done
+	equal ${#dirs[@]} $# "the count of ${dirs[*]##*/}"
 }

@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0
+# What the tests of srptctl's configuration verbs need. Each program is linked
+# with srptctl's own objects, and sees their changes to configfs in faults.c.
+
+ctl_wrap	:= -Wl,--wrap=mkdir,--wrap=rmdir,--wrap=symlink,--wrap=unlink,--wrap=sys_write
+ctl_support	:= selftests/ctl/faults.o selftests/ctl/mock_lio.o
+ctl_san_support	:= $(addprefix $(BUILD)/tools/san/,$(ctl_support))
+ctl_sweep_objs	:= $(addprefix $(BUILD)/tools/obj/,$(ctl_support) \
+			selftests/ctl/snapshot.o selftests/ctl/sweep.o)
+
+HOST_SOURCES_ctl = $(CTL_LIB_SRCS:%.c=$(BUILD)/tools/san/%.o) $(ctl_san_support)
+HOST_FLAGS_ctl = $(CTL_CFLAGS) $(HOST_SOURCES_ctl) $(ctl_wrap) $(CTL_LIBS)
+
+config_fuzz_SRCS = $(wildcard $(addprefix configfs/,file_*.c attr*.c base.c derive.c host.c \
+	ident.c model.c sys.c text.c validate.c))
+config_fuzz_CFLAGS = $(CTL_CFLAGS)
+config_fuzz_LIBS = $(CTL_LIBS)
+
+# srptctl under ASan and UBSan, on the mock that SRPTCTL_ROOT names.
+$(BUILD)/ctl/srptctl: $(CTL_SAN_OBJS) $(ctl_san_support)
+	@mkdir -p $(@D)
+	$(CC) $(SAN_CFLAGS) $(LDFLAGS) -o $@ $^ $(ctl_wrap) $(CTL_LIBS)
+
+$(BUILD)/ctl/sweep: $(CTL_OBJS) $(ctl_sweep_objs)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -o $@ $^ $(ctl_wrap),--wrap=main $(CTL_LIBS)
+
+host-programs: $(BUILD)/ctl/srptctl
+GUEST_PROGS += $(BUILD)/ctl/sweep
+
+-include $(ctl_san_support:.o=.d) $(ctl_sweep_objs:.o=.d)

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The configuration file's reader.  A file that it refuses gets errors that
+ * name a line; one that it takes is written as text that reads back the same.
+ */
+#include <assert.h>
+#include <ctype.h>
+
+#include "file.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len);
+
+static void check_round_trip(const struct model *model)
+{
+	__autofree char *text = file_format(model);
+	__autofree char *again = NULL;
+	struct strings errors = {};
+	struct model copy;
+
+	file_parse(&copy, "f", text, strlen(text), &errors);
+	assert(!errors.count);
+	again = file_format(&copy);
+	assert(str_eq(text, again));
+	model_free(&copy);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
+{
+	struct strings errors = {};
+	struct model model;
+	int err = file_parse(&model, "f", (const char *)data, len, &errors);
+
+	assert(!err == !errors.count);
+	vec_for_each(error, &errors)
+		assert(str_after(*error, "f:") && isdigit((unsigned char)(*error)[2]));
+	if (!err)
+		check_round_trip(&model);
+	strings_free(&errors);
+	model_free(&model);
+	return 0;
+}

@@ -1,0 +1,96 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The manual's examples, run as they are written but for the names of adapters
+# and of the initiator's disk. What the manual shows of their output must appear.
+# lab: kernels=6.12
+# shellcheck disable=SC2317
+. "$(dirname "$0")/lib/common.sh"
+. "$(dirname "$0")/lib/ctl.sh"
+shopt -s extglob
+
+# blocks PAGE HEADING: set LINES to the indented lines of that section.
+blocks()
+{
+	local line previous='' heading=''
+
+	LINES=()
+	while IFS= read -r line; do
+		[[ $line != ===* ]] || heading=$previous
+		previous=$line
+		[[ $heading != "$2" || $line != '   '* ]] || LINES+=("${line:3}")
+	done < "$SRPT_TOP/Documentation/$1.rst"
+	((${#LINES[@]})) || fail "$1 has no example under \"$2\""
+}
+
+# shows LINE: OUT has it, with any text for "..." and any width of columns.
+shows()
+{
+	local rest=${1//+( )/ } text=$OUT part
+
+	while [[ $text == *'  '* ]]; do
+		text=${text//  / }
+	done
+	while [[ $rest ]]; do
+		part=${rest%%...*} rest=${rest:${#part}+3}
+		[[ $text == *"$part"* ]] || fail "no '$1' in: ${OUT//$'\n'/$'\n# '}" || return
+		text=${text#*"$part"}
+	done
+}
+
+# follow PAGE HEADING
+follow()
+{
+	local line disk=${DISK-}
+
+	blocks "$@" || return
+	for line in "${LINES[@]}"; do
+		line=${line//mlx5_/swib} line=${line//sdX/${disk##*/}}
+		if [[ $line == ?(target|initiator)'# '* ]]; then
+			OUT=$(eval "${line#*# }" 2>&1) || fail "$line: $OUT" || return
+		else
+			shows "$line" || return
+		fi
+	done
+}
+
+# applies HEADING: the file under that heading of config-file.rst.
+applies()
+{
+	blocks config-file "$1" && printf '%s\n' "${LINES[@]}" > "$TMPDIR/example" &&
+		ctl apply "$TMPDIR/example" && ctl_says "Nothing to change" apply "$TMPDIR/example"
+}
+
+use_and_undo()
+{
+	srp_hosts && SRP_HOST=${SRP_HOSTS[0]} && srp_disks &&
+		follow first-disk "Use the disk" && put /mnt/proof "$1" &&
+		follow first-disk "Keep it" && follow first-disk "Undo it" && srp_logout_all &&
+		equal "$(debugfs -R 'cat proof' /dev/ram0 2> /dev/null)" "$1" "the file on the device" &&
+		wipefs --quiet --all /dev/ram0
+}
+
+must ctl_begin
+must modprobe brd rd_nr=1 rd_size=8192
+must load sd_mod ext4 crc32c_generic
+must mkdir -p /dev/vg0 /srv /mnt
+defer rm -rf /dev/vg0 /srv/logs.img /srv/images.img
+must ln -s ../ram0 /dev/vg0/data
+
+must rxe_up
+# Or a login from this same machine would come from the target's address.
+must ip route replace local "$TARGET_IP" dev lab0 table local src "$INITIATOR_IP"
+check "first disk: exporting over RoCE" follow first-disk "Over RoCE or iWARP"
+check "the printed lines log in" paste_commands
+check "the disk takes a filesystem" use_and_undo roce
+
+check "srptctl: examples" follow srptctl Examples
+must truncate -s 4M /srv/images.img
+check "configuration file: the first example" applies Description
+check "configuration file: the long example" applies Example
+must ctl clear --yes
+must soft_links_down
+
+must ib_up
+check "first disk: exporting over InfiniBand" follow first-disk "Over InfiniBand"
+check "the disk takes a filesystem" use_and_undo infiniband
+finish

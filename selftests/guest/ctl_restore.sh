@@ -1,0 +1,44 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# save, clear and apply give the same configfs tree, for a configuration that
+# sets nearly everything. LIO's attributes and defaults differ between kernels.
+. "$(dirname "$0")/lib/common.sh"
+. "$(dirname "$0")/lib/ctl.sh"
+
+must ctl_begin
+must load loop
+cd "$TMPDIR" || exit
+must truncate -s 4M "a file" loop0 loop1
+must losetup /dev/loop0 loop0
+must losetup --read-only /dev/loop1 loop1
+must eval "sed 's|/srv|$TMPDIR|' '$SRPT_TOP/selftests/fixtures/srpt-ng.conf.v1' > first"
+
+check "the version 1 fixture applies" ctl apply first
+check "a second apply does nothing" ctl_says "Nothing to change" apply first
+must eval 'snapshot > tree'
+check "configfs has what the file says" equal "$(grep -c -F -f - tree <<- END
+	/wwn/vendor_id: EXAMPLE
+	/attrib/block_size: 4096
+	/alua/far/alua_access_state: 2
+	/attrib/portals: 192.0.2.1:5555,[2001:db8::1]:5555
+	/attrib/label: Büro "1"
+	/lun_9/write_protect: 1
+	/discovery_auth/rdma_cm_port: 5999
+END
+)" 7
+check "save" ctl save
+check "clear" ctl clear --yes
+check "leaves no backstore" backstores_are
+check "apply" ctl apply
+check "gives the same tree, with the same serials" same_tree tree
+check "a second apply of that does nothing" ctl_says "Nothing to change" apply
+check "saving again gives the same text" eval "srptctl save - | quietly diff $CONF -"
+
+printf '%s\n' 'version = 1;' 'backstores = (' \
+	'{ name = "volume"; path = "/dev/loop0"; serial = "00112233-4455"; },' \
+	"{ name = \"image\"; path = \"$TMPDIR/a file\"; } );" > plain
+check "a file without the settings puts the defaults back" ctl apply plain
+must ctl save -
+check "but for those that come from the device" \
+	equal "$(grep -c -E 'emulate|_id = "[A-Z]|block_size|alua|target' <<< "${OUT#*version}")" 0
+finish

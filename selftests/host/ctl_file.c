@@ -1,0 +1,231 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The configuration file: what it understands, and what it says of mistakes. */
+#include "file.h"
+#include "harness.h"
+#include "ident.h"
+#include "sys.h"
+
+#define DISK		"backstores = ({ name = \"a\"; path = \"/dev/a\"; });\n"
+#define TARGET(text)	"targets = ({ id = \"0x0011223344550a01\"; " text " });\n"
+#define V1		"version = 1;\n"
+
+/* The derived identifiers in the fixture are this machine's. */
+static void __attribute__((constructor)) choose_machine(void)
+{
+	sys_set_root("selftests/fixtures/machine");
+}
+
+static char *understand_bytes(const char *data, size_t len)
+{
+	struct strings errors = {};
+	struct model model;
+	char *text;
+
+	text = file_parse(&model, "f", data, len, &errors) ? strings_join(&errors, "\n") :
+							     file_format(&model);
+	strings_free(&errors);
+	model_free(&model);
+	return text;
+}
+
+/* The file as save would write it, or else its errors. */
+static char *understand(const char *text)
+{
+	return understand_bytes(text, strlen(text));
+}
+
+static void expect_part(const char *text, const char *part)
+{
+	__autofree char *found = understand(text);
+
+	EXPECT_MSG(strstr(found, part), "no '%s' in: %s", part, found);
+}
+
+static char *fixture(const char *suffix)
+{
+	char *text = sys_read("/../srpt-ng.conf.v1%s", suffix);
+
+	EXPECT(text);
+	str_append(&text, "\n");
+	return text;
+}
+
+static char *replace(const char *text, const char *old, const char *new)
+{
+	char *result = NULL;
+
+	for (const char *next; (next = strstr(text, old)); text = next + strlen(old))
+		str_append(&result, "%.*s%s", (int)(next - text), text, new);
+	EXPECT_MSG(result, "no '%s' to replace", old);
+	str_append(&result, "%s", text);
+	return result;
+}
+
+/* This also pins the derived serials and IDs, which initiators remember. */
+TEST(version_1_keeps_its_meaning)
+{
+	__autofree char *text = fixture("");
+	__autofree char *printed = fixture(".printed");
+	__autofree char *found = understand(text);
+	__autofree char *again = understand(printed);
+
+	EXPECT_STREQ(found, again);
+	EXPECT_STREQ(strchr(found, '\n'), strchr(printed, '\n'));
+}
+
+TEST(spelling_does_not_matter)
+{
+	static const char *const changes[][2] = {
+		{ "\n", "\r\n" },
+		{ "\n", "\r" },
+		{ "\n", "\r\r\n" },
+		{ "\n", " \t\n\n" },
+		{ "# A conf", "\xef\xbb\xbf# A conf" },
+		{ " }\n);", " },\n);" },
+		{ "\"scratch\";\n  }\n);\n", "\"scratch\";\n  }\n); # no last newline" },
+		{ " = ", ":" },
+		{ " = ", "\xc2\xa0= /* so */ " },
+		{ "0x0011223344550a01", "\"0X0011223344550A01\"" },
+		{ "0x0011223344550a01", "0x0011223344550a01L" },
+		{ "0x0011223344550a01", "0011:2233:4455:0a01" },
+		{ "0x0011223344550a01", "00:11:22:33:44:55:0A:01" },
+		{ "0x0011223344550a01", "0011223344550a01" },
+		{ "0x0011223344550a01", "\"fe80:0000:0000:0000:0011:2233:4455:0a01\"" },
+		{ "0x0011223344550a01", "\"ib.fe800000000000000011223344550a01\"" },
+		{ "\"fe80::11:2233:4455:b01\"", "0x0011223344550B01" },
+		{ "\"192.0.2.0/24\"", "192.0.2.77/24" },
+		{ "2001:db8::", "2001:0DB8:0::" },
+		{ "size = 1G", "size = 1073741824" },
+		{ "size = 1G", "size = \"1024 mb\"" },
+		{ "size = 2M", "size = 2048KiB" },
+		{ "true", "TRUE" },
+		{ "true", "\"yes\"" },
+		{ "false", "0" },
+	};
+	__autofree char *text = fixture("");
+	__autofree char *clean = understand(text);
+
+	for (size_t i = 0; i < ARRAY_SIZE(changes); i++) {
+		__autofree char *changed = replace(text, changes[i][0], changes[i][1]);
+		__autofree char *found = understand(changed);
+
+		EXPECT_MSG(str_eq(found, clean), "with '%s': %s", changes[i][1], found);
+	}
+}
+
+TEST(utf16_is_read)
+{
+	static const char text[] = V1 DISK;
+	__autofree char *clean = understand(text);
+
+	for (int big = 0; big < 2; big++) {
+		char wide[2 * sizeof(text)] = {};
+		__autofree char *found = NULL;
+
+		wide[big] = '\xff';
+		wide[!big] = '\xfe';
+		for (size_t i = 0; text[i]; i++)
+			wide[2 + 2 * i + big] = text[i];
+		found = understand_bytes(wide, sizeof(wide));
+		EXPECT_STREQ(found, clean);
+	}
+}
+
+TEST(bare_numbers_keep_all_their_bits)
+{
+	expect_part(V1 TARGET("service_id = 0x1122334455667788;"), "\"0x1122334455667788\"");
+	expect_part(V1 TARGET("acls = (0011223344556677);"), "host = \"0x0011223344556677\"");
+	expect_part(V1 "backstores = ({ name = \"a\"; type = \"ramdisk\"; size = 10737418240; });",
+		    "size = \"10G\"");
+	expect_part(V1 TARGET("queue_depth = 4294967360;"), "\"4294967360\" is not valid");
+	expect_part("version = 4294967297;", "f:1: version: \"4294967297\" is not valid");
+}
+
+TEST(mistakes_get_file_line_and_fix)
+{
+	static const char *const cases[][2] = {
+		{ "", "f:1: no format version; start the file with: version = 1;" },
+		{ "\nversion = 2;", "f:2: this srptctl reads only format version 1; upgrade it" },
+		{ V1 "target = ();", "f:2: the top level has no key \"target\"; did you mean \"targets\"?" },
+		{ V1 "\r\nversion = 1;", "f:3: this key is given twice; remove one" },
+		{ V1 "targets = (\n{", "f:3: the file ends inside brackets" },
+		{ V1 "/* targets\n", "f:2: this comment is never closed" },
+		{ V1 "@include \"other\"", "f:2: @include is not supported" },
+		{ V1 "targets = ({ label = store; });", "f:2: syntax error; write key = \"value\";" },
+		{ V1 "targets = ({ label = “a”; });", "f:2: unexpected \"“a”\"; put text between straight" },
+		{ V1 "targets = ({ label = \"a; });", "f:2: a string has no closing quote" },
+		{ V1 "targets = ({});", "f:2: a target needs an \"id\" or a \"label\"" },
+		{ V1 "targets = ({ label = \"a\"; },\n{ label = \"a\"; });",
+		  "f:3: this target is also on line 2" },
+		{ V1 "backstores = ({ name = \"a\"; },\n{ name = \"a\"; });",
+		  "f:3: backstore \"a\" is also on line 2" },
+		{ V1 "backstores = ({ name = \"a\"; path = \"a.img\"; });",
+		  "f:2: backstore \"a\": path \"a.img\" is relative" },
+		{ V1 "backstores = ({ name = \"a\"; path = \"/a,fd_dev_name=/b\"; });",
+		  "f:2: backstore \"a\": LIO cannot take a path with a comma" },
+		{ V1 "backstores = ({ name = \"../a\"; path = \"/a\"; });", "f:2: backstore \"../a\": bad name" },
+		{ V1 "backstores = ({ name = \"a\"; type = \"ramdisk\"; size = 10; });",
+		  "f:2: backstore \"a\": 10 bytes is less than a block; add a unit" },
+		{ V1 "backstores = ({ name = \"a\"; type = \"ramdisk\"; size = 1.024G; });",
+		  "f:2: size: \"1.024G\" is not valid" },
+		{ V1 "backstores = ({ name = \"a\"; path = \"/a\"; serial = \"x1\"; },\n"
+		  "{ name = \"b\"; path = \"/b\"; serial = \"y1\"; });",
+		  "f:3: backstore \"b\": initiators would take it for \"a\"" },
+		{ V1 DISK TARGET("luns = (\"b\");"), "f:3: LUN 0: no backstore \"b\"; choose from a" },
+		{ V1 DISK TARGET("luns = (\"a\",\n{ lun = 0; backstore = \"a\"; });"),
+		  "f:4: LUN 0 is also on line 3" },
+		{ V1 DISK TARGET("luns = ({ backstore = \"a\"; alua_group = \"far\"; });"),
+		  "f:3: LUN 0: backstore \"a\" has no ALUA group \"far\"" },
+		{ V1 TARGET("acls = (\"0x11223344550b01\");"),
+		  "f:2: acls: \"0x11223344550b01\" is not valid; expected a port GUID (16 hex digits)" },
+		{ V1 TARGET("acls = (\"192.0.2.2\" \"192.0.2.3\");"), "f:2: two values in a row" },
+		{ V1 TARGET("acls = (0x0011223344550b01,\n\"fe80::11:2233:4455:b01\");"),
+		  "f:3: this host is also on line 2" },
+		{ V1 TARGET("acls = ({ host = \"192.0.2.2\"; luns = (3); });"),
+		  "f:2: this target has no LUN 3" },
+		{ V1 TARGET("acls = ({ host = \"192.0.2.2\"; readonly = true; });"),
+		  "did you mean \"read_only\"?" },
+		{ V1 TARGET("pkeys = ();"), "f:2: pkeys: \"\" is not valid" },
+		{ V1 TARGET("portals = \"192.0.2.1\";"), "f:2: portals: \"192.0.2.1\" is not valid" },
+		{ V1 TARGET("srp_sq_size = 15;"), "expected a number from 16 to 65535" },
+		{ V1 TARGET("srp_max_rsp_size = 39;"), "expected a number from 40 to 1024" },
+		{ V1 TARGET("srp_max_rdma_size = 4096;"), "expected a number from 65536 to" },
+		{ V1 TARGET("label = \"a\\nb\";"), "expected at most 63 bytes of printable UTF-8" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		expect_part(cases[i][0], cases[i][1]);
+}
+
+TEST(one_pass_finds_every_mistake)
+{
+	const char *text = V1 "colour = 1;\n" TARGET("queue_depth = 1;\nluns = (\"a\");");
+
+	expect_part(text, "f:2: ");
+	expect_part(text, "f:3: queue_depth");
+	expect_part(text, "f:4: LUN 0");
+}
+
+TEST(a_file_cut_short_never_drops_part_of_a_list)
+{
+	__autofree char *text = fixture("");
+
+	for (size_t len = strstr(text, "targets = (") + 1 - text; len < strlen(text) - 2; len++) {
+		__autofree char *found = understand_bytes(text, len);
+
+		EXPECT_MSG(str_after(found, "f:"), "%zu bytes were taken", len);
+	}
+}
+
+TEST(paths_stay_text)
+{
+	static const char text[] =
+		V1 "backstores = ({ name = \"a\"; path = \"/a \\\"b\\\"; #\\\\ /* \\xff\\t\"; });";
+	__autofree char *printed = understand(text);
+	struct strings errors = {};
+	struct model model;
+
+	EXPECT_EQ(file_parse(&model, "f", printed, strlen(printed), &errors), 0);
+	EXPECT_STREQ(model.backstores.item[0].path, "/a \"b\"; #\\ /* \xff\t");
+	model_free(&model);
+}

@@ -1,0 +1,282 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Properties of plans between random configurations, on a mock of LIO.  The
+ * seeds are fixed; SRPT_SEED moves them and SRPT_ROUNDS runs more.
+ */
+#include <fcntl.h>
+#include <signal.h>
+
+#include "../ctl/faults.h"
+#include "../ctl/mock_lio.h"
+#include "file.h"
+#include "harness.h"
+#include "plan.h"
+#include "resolve.h"
+#include "sys.h"
+#include "tree.h"
+
+#define DEFAULT_ROUNDS	60
+#define DISKS		4
+#define LUNS		3
+
+#define ONE_OF(...) ({					\
+	const char *choices_[] = { __VA_ARGS__ };	\
+							\
+	choices_[pick(ARRAY_SIZE(choices_))];		\
+})
+
+static char root[] = "/tmp/ctl_plan.XXXXXX";
+static unsigned int seed;
+
+/* Each choice has a place, and a round changes only some, so that most objects survive. */
+static unsigned int choices[512], place, state;
+
+static unsigned int pick(unsigned int count)
+{
+	unsigned int *choice = &choices[place++ % ARRAY_SIZE(choices)];
+
+	if (!*choice || rand_r(&state) % 6 == 0)
+		*choice = rand_r(&state);
+	return *choice % count;
+}
+
+static void add_backstore(char **text, unsigned int i, unsigned int rotation)
+{
+	bool ramdisk = !pick(3);
+	unsigned int near = 1 + pick(2);
+
+	str_append(text, "{ name = \"d%u\"; size = %s; ", i, ONE_OF("1M", "1M", "2M"));
+	if (ramdisk)
+		str_append(text, "type = \"ramdisk\"; %s", ONE_OF("", "", "nullio = true;"));
+	else
+		str_append(text, "path = \"%s/file%u\"; %s", root, (i + rotation) % DISKS,
+			   ONE_OF("", "", "buffered = true;"));
+	str_append(text, "%s", ONE_OF("", "", "vendor_id = \"A\";", "block_size = 4096;"));
+	str_append(text, "%s", ONE_OF("", "emulate_tpu = true;", "emulate_pr = false;"));
+	if (!pick(4))
+		str_append(text, "serial = \"%u\";", i + 1);
+	str_append(text, "alua_groups = ({ name = \"near\"; id = %u; %s },", near,
+		   ONE_OF("", "state = \"standby\";", "access_type = \"none\";"));
+	if (pick(2))
+		str_append(text, "{ name = \"spare\"; id = %u; }", 3 - near);
+	str_append(text, "); },\n");
+}
+
+static void add_acl(char **text, const char *host, const bool *luns)
+{
+	unsigned int rotation = pick(2);
+
+	str_append(text, "{ host = \"%s\"; %s luns = (", host, ONE_OF("", "label = \"h\";"));
+	for (unsigned int i = 0; i < LUNS; i++)
+		if (pick(3) && luns[i])
+			str_append(text, "{ lun = %u; as = %u; read_only = %s; },", i,
+				   (i + rotation) % LUNS, ONE_OF("true", "false"));
+	str_append(text, "); },\n");
+}
+
+static void add_target(char **text, const char *name, const bool *disks)
+{
+	static const char *const hosts[] = {
+		"0x0011223344550b01", "0x00000000000000070011223344550b02", "192.0.2.0/24",
+	};
+	unsigned int first = place;
+	bool luns[LUNS];
+
+	str_append(text, "{ %s %s ", name, ONE_OF("", "", "enabled = false;"));
+	str_append(text, "%s luns = (", ONE_OF("", "queue_depth = 8;", "pkeys = (8001, 8002);"));
+	for (unsigned int i = 0; i < LUNS; i++) {
+		unsigned int disk = pick(DISKS);
+		const char *group = ONE_OF("", "alua_group = \"near\";");
+
+		luns[i] = disks[disk];
+		if (luns[i])
+			str_append(text, "{ lun = %u; backstore = \"d%u\"; %s },", i, disk, group);
+	}
+	str_append(text, "); acls = (");
+	for (unsigned int i = 0; i < ARRAY_SIZE(hosts); i++) {
+		place = first + 16 * (i + 1);
+		if (pick(3))
+			add_acl(text, hosts[i], luns);
+	}
+	str_append(text, "); },\n");
+}
+
+static char *next_file(void)
+{
+	static const char *const targets[] = {
+		"id = 0x0011223344550a01;", "id = 0x0011223344550a01; tpg = \"tpgt_2\";",
+		"label = \"named\";",
+	};
+	unsigned int rotation;
+	bool disks[DISKS];
+	char *text;
+
+	place = 0;
+	rotation = !pick(4);
+	text = xasprintf("version = 1; %s\nbackstores = (", ONE_OF("", "rdma_cm_port = 5555;"));
+	for (unsigned int i = 0; i < DISKS; i++) {
+		place = 16 * (i + 1);
+		disks[i] = pick(4);
+		if (disks[i])
+			add_backstore(&text, i, rotation);
+	}
+	str_append(&text, ");\ntargets = (");
+	for (unsigned int i = 0; i < ARRAY_SIZE(targets); i++) {
+		place = 100 * (i + 1);
+		if (pick(3))
+			add_target(&text, targets[i], disks);
+	}
+	str_append(&text, ");\n");
+	return text;
+}
+
+static void expect_none(const struct strings *errors)
+{
+	EXPECT_MSG(!errors->count, "seed %u: %s", seed, errors->item[0]);
+}
+
+static void parse(struct model *model, const char *text)
+{
+	struct strings errors = {};
+
+	file_parse(model, "f", text, strlen(text), &errors);
+	expect_none(&errors);
+}
+
+/* Returns how many steps the plan has.  Without @errors, it is not run. */
+static size_t apply(const char *text, struct strings *errors)
+{
+	struct strings early = {};
+	struct model live, wanted;
+	struct plan plan;
+	size_t steps;
+
+	parse(&wanted, text);
+	tree_read(&live, &early);
+	resolve_backstores(&wanted, &live, NULL, &early);
+	plan_make(&plan, &live, &wanted, &early);
+	expect_none(&early);
+	if (errors)
+		plan_run(&plan, &live, NULL, errors);
+	steps = plan.steps.count;
+	plan_free(&plan);
+	model_free(&wanted);
+	model_free(&live);
+	return steps;
+}
+
+/* What save writes is what the file says, and applying that again does nothing. */
+static void expect_running(const char *text)
+{
+	__autofree char *expected = NULL;
+	__autofree char *found = NULL;
+	struct model live, saved, wanted;
+	struct strings errors = {};
+
+	tree_read(&live, &errors);
+	expect_none(&errors);
+	resolve_for_saving(&saved, &live);
+	parse(&wanted, text);
+	found = file_format(&saved);
+	expected = file_format(&wanted);
+	EXPECT_MSG(str_eq(found, expected), "seed %u: found %s, expected %s", seed, found, expected);
+	EXPECT_MSG(!apply(found, NULL), "seed %u: steps are left", seed);
+	model_free(&wanted);
+	model_free(&saved);
+	model_free(&live);
+}
+
+static void apply_fully(const char *text)
+{
+	struct strings errors = {};
+
+	apply(text, &errors);
+	expect_none(&errors);
+	expect_running(text);
+}
+
+static void remove_root(void)
+{
+	remove_tree(root);
+}
+
+static void make_root(void)
+{
+	EXPECT(mkdtemp(root) && !atexit(remove_root));
+	sys_set_root(root);
+	sys_make_dirs(CORE_DIR);
+	sys_make_dirs(FABRIC_DIR);
+	sys_make_dirs("/etc");
+	for (unsigned int i = 0; i <= DISKS; i++) {
+		__autofree char *path = i < DISKS ? sys_path("/file%u", i) : sys_path("/etc/machine-id");
+
+		close(open(path, O_WRONLY | O_CREAT, 0600));
+	}
+	EXPECT_EQ(sys_write("0123456789abcdef0123456789abcdef", "/etc/machine-id"), 0);
+}
+
+static unsigned int setting(const char *name, unsigned int usual)
+{
+	return getenv(name) ? strtoul(getenv(name), NULL, 10) : usual;
+}
+
+/* Calls @round with the running file, the next, and a step of the plan between them. */
+static void each_round(unsigned int first_seed,
+		       void (*round)(const char *from, const char *to, unsigned int step))
+{
+	__autofree char *from = xstrdup("version = 1;");
+
+	make_root();
+	seed = first_seed + setting("SRPT_SEED", 0);
+	state = seed;
+	for (unsigned int i = setting("SRPT_ROUNDS", DEFAULT_ROUNDS); i; i--) {
+		__autofree char *to = next_file();
+		size_t steps = apply(to, NULL);
+
+		if (steps)
+			round(from, to, 1 + rand_r(&state) % steps);
+		apply_fully(to);
+		str_set(&from, to);
+	}
+	apply_fully("version = 1;");
+}
+
+static void fail_once(const char *from, const char *to, unsigned int step)
+{
+	struct strings errors = {};
+
+	fault_arm(FAULT_ERROR, step);
+	apply(to, &errors);
+	/* Loading reservations writes nothing if there are none. */
+	EXPECT_EQ(!errors.count, fault_is_pending());
+	expect_running(errors.count ? from : to);
+	fault_arm(FAULT_ERROR, 0);
+	strings_free(&errors);
+}
+
+TEST(a_failed_plan_leaves_the_earlier_configuration)
+{
+	each_round(1, fail_once);
+}
+
+static void kill_once(const char *from, const char *to, unsigned int step)
+{
+	struct strings errors = {};
+	pid_t child = fork();
+	int status;
+
+	if (!child) {
+		fault_arm(FAULT_KILL, step);
+		apply(to, &errors);
+		_exit(errors.count || !fault_is_pending());
+	}
+	EXPECT(waitpid(child, &status, 0) == child);
+	EXPECT(!status || WTERMSIG(status) == SIGKILL);
+	if (step % 2)
+		apply_fully(from);
+}
+
+TEST(a_killed_plan_is_completed_or_undone_by_the_next)
+{
+	each_round(2, kill_once);
+}

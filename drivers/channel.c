@@ -280,7 +280,7 @@ static void srpt_channel_step_closing(struct srpt_channel *channel)
 }
 
 /* Afterwards LIO will make no call about the session, and is in none. */
-static void srpt_channel_quiesce_lio(struct srpt_channel *channel)
+void srpt_channel_quiesce_lio(struct srpt_channel *channel)
 {
 	struct se_session *se_sess = channel->se_sess;
 	struct se_node_acl *se_acl = se_sess->se_node_acl;
@@ -312,8 +312,7 @@ static void srpt_channel_free(struct srpt_channel *channel)
 	if (channel->se_sess) {
 		mutex_lock(&srpt_mutex);
 		target_remove_session(channel->se_sess);
-		if (channel->session)
-			srpt_session_leave(channel);
+		srpt_session_leave(channel);
 		mutex_unlock(&srpt_mutex);
 		wake_up_all(&srpt_channel_gone);
 	}

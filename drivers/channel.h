@@ -56,6 +56,7 @@ bool srpt_channel_set_state(struct srpt_channel *channel, enum srpt_channel_stat
 void srpt_channel_kick(struct srpt_channel *channel);
 void srpt_channel_close(struct srpt_channel *channel, enum srpt_cause cause);
 void srpt_channel_acl_gone(struct se_session *se_sess);
+void srpt_channel_quiesce_lio(struct srpt_channel *channel);
 const char *srpt_channel_state_key(const struct srpt_channel *channel);
 
 void srpt_channels_close_device(struct srpt_device *device);

@@ -174,7 +174,14 @@ static struct srpt_refusal srpt_login_enter(struct srpt_channel *channel,
 		ret = -EAGAIN;
 	else
 		ret = srpt_session_join(channel, choice->target);
-	return ret ? srpt_refusal_error(ret) : srpt_refusal_plain(SRPT_CAUSE_NONE);
+	if (!ret)
+		return srpt_refusal_plain(SRPT_CAUSE_NONE);
+
+	/* At once: the target's removal waits only for channels that have a session. */
+	srpt_channel_quiesce_lio(channel);
+	target_remove_session(se_sess);
+	channel->se_sess = NULL;
+	return srpt_refusal_error(ret);
 }
 
 /* Under srpt_mutex. Nothing is allocated for a login that is not allowed in. */

@@ -16,7 +16,6 @@
 #include <scsi/scsi_proto.h>
 
 #include "srpt.h"
-#include "srpt_trace.h"
 #include "engine/command.h"
 #include "engine/lane.h"
 #include "engine/lio.h"
@@ -32,6 +31,12 @@ int srpt_cmds_init(void)
 void srpt_cmds_exit(void)
 {
 	kmem_cache_destroy(srpt_cmd_cache);
+}
+
+static void srpt_cmd_put(struct srpt_engine *engine, struct srpt_cmd *cmd)
+{
+	cmd->next_idle = engine->idle;
+	engine->idle = cmd;
 }
 
 static noinline int srpt_cmds_grow(struct srpt_engine *engine)
@@ -51,7 +56,7 @@ static noinline int srpt_cmds_grow(struct srpt_engine *engine)
 	}
 	cmd->engine = engine;
 	list_add(&cmd->engine_node, &engine->commands);
-	list_add(&cmd->node, &engine->idle);
+	srpt_cmd_put(engine, cmd);
 	engine->nr_contexts++;
 	return 0;
 }
@@ -69,9 +74,9 @@ void srpt_cmds_trim(struct srpt_engine *engine, u32 keep)
 {
 	struct srpt_cmd *cmd;
 
-	while (engine->nr_contexts > keep && !list_empty(&engine->idle)) {
-		cmd = list_last_entry(&engine->idle, struct srpt_cmd, node);
-		list_del(&cmd->node);
+	while (engine->nr_contexts > keep && engine->idle) {
+		cmd = engine->idle;
+		engine->idle = cmd->next_idle;
 		list_del(&cmd->engine_node);
 		srpt_tx_free(&cmd->tx, engine->cache.ibdev);
 		kmem_cache_free(srpt_cmd_cache, cmd);
@@ -84,31 +89,24 @@ struct srpt_cmd *srpt_cmd_get(struct srpt_engine *engine)
 {
 	struct srpt_cmd *cmd;
 
-	if (unlikely(list_empty(&engine->idle)) && srpt_cmds_grow(engine))
+	if (unlikely(!engine->idle) && srpt_cmds_grow(engine))
 		return NULL;
-	cmd = list_first_entry(&engine->idle, struct srpt_cmd, node);
-	list_del(&cmd->node);
+	cmd = engine->idle;
+	engine->idle = cmd->next_idle;
 	memset_startat(cmd, 0, state);
 	engine->nr_active++;
 	engine->used = true;
 	return cmd;
 }
 
-struct srpt_cmd *srpt_cmd_find(struct srpt_engine *engine, u64 tag)
+static inline void srpt_cmd_queue(struct srpt_cmd *cmd, enum srpt_cmd_state state)
 {
-	struct srpt_cmd *cmd;
+	struct srpt_engine *engine = cmd->engine;
 
-	hash_for_each_possible(engine->tags, cmd, tag_node, tag)
-		if (cmd->iu.tag == tag)
-			return cmd;
-	return NULL;
-}
-
-void srpt_cmd_set_state(struct srpt_cmd *cmd, enum srpt_cmd_state state)
-{
-	lockdep_assert_held(&cmd->engine->lock);
-	cmd->state = state;
-	trace_srpt_cmd_state(cmd->engine->params.channel, cmd->iu.tag, state);
+	srpt_cmd_set_state(cmd, state);
+	list_add_tail(&cmd->node, &engine->sending);
+	if (engine->unposted == &engine->sending)
+		engine->unposted = &cmd->node;
 }
 
 /* Queues an RDMA of the buffer's first @len bytes, to or from @descs. */
@@ -123,7 +121,7 @@ static void srpt_cmd_set_xfer(struct srpt_cmd *cmd, const struct srpt_wire_desc 
 		.left = len,
 		.fetch = fetch,
 	};
-	cmd->device_owns = !(fetch && engine->sq.reads);
+	cmd->device_owns = cmd->buffer.needs_sync && !(fetch && engine->sq.reads);
 	if (cmd->device_owns)
 		srpt_buffer_to_device(&engine->cache, &cmd->buffer);
 }
@@ -132,15 +130,13 @@ static void srpt_cmd_fetch(struct srpt_cmd *cmd, enum srpt_cmd_state state,
 			   const struct srpt_wire_desc *descs, u32 len)
 {
 	srpt_cmd_set_xfer(cmd, descs, len, true);
-	srpt_cmd_set_state(cmd, state);
-	list_add_tail(&cmd->node, &cmd->engine->send_queue);
+	srpt_cmd_queue(cmd, state);
 }
 
 /* Queues @cmd->result, behind the data if there is any. */
 void srpt_cmd_respond(struct srpt_cmd *cmd)
 {
-	srpt_cmd_set_state(cmd, SRPT_CMD_RESPONDING);
-	list_add_tail(&cmd->node, &cmd->engine->send_queue);
+	srpt_cmd_queue(cmd, SRPT_CMD_RESPONDING);
 }
 
 /* The answer to a command that moved none of its data. */
@@ -178,7 +174,7 @@ static void srpt_cmd_execute(struct srpt_cmd *cmd)
 }
 
 /* The descriptors are all here: learn what the CDB wants, and get its data. */
-static void srpt_cmd_prepare(struct srpt_cmd *cmd)
+static inline void srpt_cmd_prepare(struct srpt_cmd *cmd)
 {
 	switch (srpt_lio_prepare(cmd)) {
 	case SRPT_LIO_READY:
@@ -203,7 +199,7 @@ static u32 srpt_cmd_table_bytes(const struct srpt_cmd *cmd)
 }
 
 /* The lane has let the command in. */
-static void srpt_cmd_begin(struct srpt_cmd *cmd)
+static inline void srpt_cmd_begin(struct srpt_cmd *cmd)
 {
 	if (likely(!cmd->iu.table))
 		srpt_cmd_prepare(cmd);
@@ -214,7 +210,7 @@ static void srpt_cmd_begin(struct srpt_cmd *cmd)
 			       srpt_cmd_table_bytes(cmd));
 }
 
-static void srpt_cmd_table_fetched(struct srpt_cmd *cmd)
+static noinline void srpt_cmd_table_fetched(struct srpt_cmd *cmd)
 {
 	struct srpt_engine *engine = cmd->engine;
 	u32 bytes = srpt_cmd_table_bytes(cmd);
@@ -246,12 +242,12 @@ void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict)
 
 	if (unlikely(verdict != SRPT_IU_VALID))
 		srpt_cmd_respond_illegal(cmd, verdict == SRPT_IU_BAD_ATTR);
-	else if (unlikely(srpt_lane_join(cmd)))
-		srpt_cmd_respond_busy(cmd);
-	else if (likely(srpt_lane_admit(cmd)))
+	else if (likely(srpt_lane_enter(cmd)))
 		srpt_cmd_begin(cmd);
-	else
+	else if (cmd->lane)
 		srpt_cmd_set_state(cmd, SRPT_CMD_HELD);
+	else
+		srpt_cmd_respond_busy(cmd);
 }
 
 /* LIO has let go of the command. */
@@ -401,7 +397,7 @@ void srpt_cmd_free(struct srpt_cmd *cmd)
 		srpt_lane_leave(cmd);
 
 	srpt_cmd_set_state(cmd, SRPT_CMD_IDLE);
-	list_add(&cmd->node, &engine->idle);
+	srpt_cmd_put(engine, cmd);
 	engine->nr_active--;
 	if (unlikely(cmd->abort)) {
 		srpt_engine_wake(engine);

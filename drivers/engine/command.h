@@ -5,6 +5,7 @@
 #include <target/target_core_base.h>
 
 #include "srpt_states.h"
+#include "srpt_trace.h"
 #include "engine/engine.h"
 
 /* What becomes of a command's response once it has been aborted. */
@@ -32,6 +33,7 @@ struct srpt_cmd {
 	/* These are set before they are read. */
 	struct list_head node;		/* in the one queue that the state implies */
 	struct llist_node finished_node;
+	struct srpt_cmd *next_idle;
 	struct srpt_iu iu;
 	struct scatterlist imm_sg;
 	u64 seq;			/* of its last work request, or a later one */
@@ -61,8 +63,6 @@ int srpt_cmds_reserve(struct srpt_engine *engine);
 void srpt_cmds_trim(struct srpt_engine *engine, u32 keep);
 
 struct srpt_cmd *srpt_cmd_get(struct srpt_engine *engine);
-struct srpt_cmd *srpt_cmd_find(struct srpt_engine *engine, u64 tag);
-void srpt_cmd_set_state(struct srpt_cmd *cmd, enum srpt_cmd_state state);
 void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict);
 void srpt_cmd_finished(struct srpt_cmd *cmd);
 void srpt_cmd_respond(struct srpt_cmd *cmd);
@@ -70,6 +70,23 @@ bool srpt_cmd_post(struct srpt_cmd *cmd);
 void srpt_cmd_posted(struct srpt_cmd *cmd);
 void srpt_cmd_abort(struct srpt_cmd *cmd, enum srpt_abort how);
 void srpt_cmd_free(struct srpt_cmd *cmd);
+
+static inline void srpt_cmd_set_state(struct srpt_cmd *cmd, enum srpt_cmd_state state)
+{
+	lockdep_assert_held(&cmd->engine->lock);
+	cmd->state = state;
+	trace_srpt_cmd_state(cmd->engine->params.channel, cmd->iu.tag, state);
+}
+
+static inline struct srpt_cmd *srpt_cmd_find(struct srpt_engine *engine, u64 tag)
+{
+	struct srpt_cmd *cmd;
+
+	hash_for_each_possible(engine->tags, cmd, tag_node, tag)
+		if (cmd->iu.tag == tag)
+			return cmd;
+	return NULL;
+}
 
 /* Contexts that an idle channel keeps, so that it can always make progress. */
 #define SRPT_MIN_CONTEXTS	4U

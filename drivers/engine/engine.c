@@ -3,13 +3,12 @@
  * The loop that drives a channel.
  *
  * Interrupts and LIO only leave a note and kick the engine. One work item, on
- * one CPU, then does everything that has come up in one pass: it polls, collects
- * what LIO has finished, starts what has arrived, and posts all the data and
- * responses of that pass as one chain.
+ * one CPU, then does everything that has come up in one pass: it polls and
+ * starts what has arrived, collects what LIO has finished, and posts all the
+ * data and responses of that pass as one chain.
  */
 
 #include "srpt.h"
-#include "srpt_trace.h"
 #include "engine/command.h"
 #include "engine/tmf.h"
 
@@ -102,13 +101,73 @@ static noinline void srpt_engine_wc_error(struct srpt_engine *engine, const stru
 			 ib_wc_status_msg(wc->status), srpt_wc_hint(wc->status));
 }
 
+/* An IU that is not served: a logout, or one that breaks the protocol. */
+static noinline void srpt_engine_end(struct srpt_cmd *cmd, enum srpt_verdict verdict)
+{
+	struct srpt_engine *engine = cmd->engine;
+	const struct srpt_iu *iu = &cmd->iu;
+
+	if (verdict == SRPT_IU_FATAL)
+		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, iu->logout_reason,
+				 "the initiator sent a malformed IU (opcode %#04x, %u bytes): %s",
+				 iu->opcode, cmd->rx->len,
+				 srpt_logout_reason_name(iu->logout_reason));
+	else if (iu->opcode == SRPT_OP_CMD)
+		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
+				 "the initiator used tag %#llx for two commands at once", iu->tag);
+	else if (iu->opcode == SRPT_OP_TSK_MGMT)
+		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
+				 "more than %u aborts and resets are waiting; check for a stalled backend",
+				 SRPT_MAX_TMFS);
+
+	if (verdict == SRPT_IU_FATAL || iu->opcode != SRPT_OP_I_LOGOUT) {
+		srpt_engine_log_out(engine, iu->logout_reason);
+	} else {
+		engine->dismissed = true;
+		srpt_engine_halt(engine);
+	}
+	srpt_cmd_free(cmd);
+}
+
+/* Returns false if there is no context for the IU yet. */
+static inline bool srpt_engine_dispatch(struct srpt_engine *engine, struct srpt_rx *rx)
+{
+	struct srpt_cmd *cmd = srpt_cmd_get(engine);
+	enum srpt_verdict verdict;
+
+	if (unlikely(!cmd))
+		return false;
+	cmd->rx = rx;
+	verdict = srpt_iu_parse(rx->iu, rx->len, engine->params.imm_offset, &cmd->iu);
+
+	if (likely(verdict != SRPT_IU_FATAL && cmd->iu.opcode == SRPT_OP_CMD &&
+		   !srpt_cmd_find(engine, cmd->iu.tag)))
+		srpt_cmd_start(cmd, verdict);
+	else if (verdict == SRPT_IU_FATAL || cmd->iu.opcode != SRPT_OP_TSK_MGMT ||
+		 !srpt_tmf_start(cmd))
+		srpt_engine_end(cmd, verdict);
+	return true;
+}
+
+static noinline void srpt_engine_dispatch_backlog(struct srpt_engine *engine)
+{
+	struct srpt_rx *rx;
+
+	while ((rx = list_first_entry_or_null(&engine->backlog, struct srpt_rx, node))) {
+		list_del(&rx->node);
+		if (!srpt_engine_dispatch(engine, rx)) {
+			list_add(&rx->node, &engine->backlog);
+			break;
+		}
+	}
+}
+
 static void srpt_engine_received(struct srpt_engine *engine, struct srpt_rx *rx)
 {
 	if (unlikely(engine->state != SRPT_ENGINE_RUNNING)) {
 		srpt_rq_put(engine->rq, rx);
 		return;
 	}
-	list_add_tail(&rx->node, &engine->backlog);
 	if (unlikely(rx->copy))
 		engine->counters[SRPT_COUNT_ALLOCATIONS]++;
 	if (unlikely(!engine->heard)) {
@@ -123,6 +182,23 @@ static void srpt_engine_received(struct srpt_engine *engine, struct srpt_rx *rx)
 				 engine->params.credits - engine->credits - engine->owed,
 				 engine->params.credits);
 		srpt_engine_log_out(engine, SRPT_LOGOUT_NO_REASON);
+		srpt_rq_put(engine->rq, rx);
+	} else if (unlikely(!list_empty(&engine->backlog) || !srpt_engine_dispatch(engine, rx))) {
+		list_add_tail(&rx->node, &engine->backlog);
+	}
+}
+
+/* Moves on the commands that the adapter has finished with. */
+static void srpt_engine_retire(struct srpt_engine *engine)
+{
+	struct srpt_cmd *cmd;
+
+	while (engine->sending.next != engine->unposted) {
+		cmd = list_first_entry(&engine->sending, struct srpt_cmd, node);
+		if (cmd->seq > engine->sq.done)
+			break;
+		list_del(&cmd->node);
+		srpt_cmd_posted(cmd);
 	}
 }
 
@@ -136,6 +212,8 @@ static void srpt_engine_completion(struct srpt_engine *engine, const struct ib_w
 		trace_srpt_wc_send(engine->params.channel, wc);
 		engine->counters[SRPT_COUNT_SEND_COMPLETIONS]++;
 		srpt_sq_complete(&engine->sq, wc);
+		/* Now, so that the IUs behind it in the CQ find warm contexts and buffers. */
+		srpt_engine_retire(engine);
 	} else if (likely(wc->wr_id)) {
 		srpt_engine_received(engine, srpt_rq_take(engine->rq, wc));
 	}
@@ -171,66 +249,11 @@ static void srpt_engine_collect(struct srpt_engine *engine)
 {
 	struct srpt_cmd *cmd, *next;
 
-	if (!llist_empty(&engine->finished)) {
-		struct llist_node *list = llist_reverse_order(llist_del_all(&engine->finished));
-
-		llist_for_each_entry_safe(cmd, next, list, finished_node)
-			srpt_cmd_finished(cmd);
-	}
-
-	while ((cmd = list_first_entry_or_null(&engine->posted, struct srpt_cmd, node)) &&
-	       cmd->seq <= engine->sq.done) {
-		list_del(&cmd->node);
-		srpt_cmd_posted(cmd);
-	}
-}
-
-/* An IU that is not served: a logout, or one that breaks the protocol. */
-static noinline void srpt_engine_end(struct srpt_cmd *cmd, enum srpt_verdict verdict)
-{
-	struct srpt_engine *engine = cmd->engine;
-	const struct srpt_iu *iu = &cmd->iu;
-
-	if (verdict == SRPT_IU_FATAL)
-		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, iu->logout_reason,
-				 "the initiator sent a malformed IU (opcode %#04x, %u bytes): %s",
-				 iu->opcode, cmd->rx->len,
-				 srpt_logout_reason_name(iu->logout_reason));
-	else if (iu->opcode == SRPT_OP_CMD)
-		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
-				 "the initiator used tag %#llx for two commands at once", iu->tag);
-	else if (iu->opcode == SRPT_OP_TSK_MGMT)
-		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
-				 "more than %u aborts and resets are waiting; check for a stalled backend",
-				 SRPT_MAX_TMFS);
-
-	if (verdict == SRPT_IU_FATAL || iu->opcode != SRPT_OP_I_LOGOUT) {
-		srpt_engine_log_out(engine, iu->logout_reason);
-	} else {
-		engine->dismissed = true;
-		srpt_engine_halt(engine);
-	}
-	srpt_cmd_free(cmd);
-}
-
-static void srpt_engine_dispatch(struct srpt_engine *engine)
-{
-	enum srpt_verdict verdict;
-	struct srpt_cmd *cmd;
-
-	while (!list_empty(&engine->backlog) && (cmd = srpt_cmd_get(engine))) {
-		cmd->rx = list_first_entry(&engine->backlog, struct srpt_rx, node);
-		list_del(&cmd->rx->node);
-		verdict = srpt_iu_parse(cmd->rx->iu, cmd->rx->len, engine->params.imm_offset,
-					&cmd->iu);
-
-		if (likely(verdict != SRPT_IU_FATAL && cmd->iu.opcode == SRPT_OP_CMD &&
-			   !srpt_cmd_find(engine, cmd->iu.tag)))
-			srpt_cmd_start(cmd, verdict);
-		else if (verdict == SRPT_IU_FATAL || cmd->iu.opcode != SRPT_OP_TSK_MGMT ||
-			 !srpt_tmf_start(cmd))
-			srpt_engine_end(cmd, verdict);
-	}
+	if (llist_empty(&engine->finished))
+		return;
+	llist_for_each_entry_safe(cmd, next, llist_reverse_order(llist_del_all(&engine->finished)),
+				  finished_node)
+		srpt_cmd_finished(cmd);
 }
 
 static void srpt_engine_send(struct srpt_engine *engine)
@@ -238,12 +261,13 @@ static void srpt_engine_send(struct srpt_engine *engine)
 	struct srpt_sq *sq = &engine->sq;
 	struct srpt_cmd *cmd;
 
-	while ((cmd = list_first_entry_or_null(&engine->send_queue, struct srpt_cmd, node))) {
+	while (engine->unposted != &engine->sending) {
+		cmd = list_entry(engine->unposted, struct srpt_cmd, node);
 		if (unlikely(!srpt_cmd_post(cmd))) {
 			engine->counters[SRPT_COUNT_SQ_WAITS]++;
 			break;
 		}
-		list_move_tail(&cmd->node, &engine->posted);
+		engine->unposted = cmd->node.next;
 		/* It posted nothing, and no completion is due that would run us again. */
 		if (unlikely(cmd->seq == sq->done))
 			srpt_engine_kick(engine);
@@ -277,7 +301,9 @@ void srpt_engine_run(struct srpt_engine *engine)
 	if (test_and_clear_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags) && engine->cq)
 		srpt_engine_poll(engine);
 	srpt_engine_collect(engine);
-	srpt_engine_dispatch(engine);
+	srpt_engine_retire(engine);
+	if (unlikely(!list_empty(&engine->backlog)))
+		srpt_engine_dispatch_backlog(engine);
 	srpt_engine_send(engine);
 
 	error = srpt_engine_repost(engine) ?: engine->sq.error;

@@ -124,9 +124,9 @@ struct srpt_engine {
 	int overdraft;			/* how far it may overdraw */
 
 	struct list_head backlog;	/* received IUs that have no command yet */
-	struct list_head send_queue;	/* commands with something left to post */
-	struct list_head posted;	/* commands that wait for the send queue */
-	struct list_head idle;		/* command contexts for reuse */
+	struct list_head sending;	/* commands, in the order of their work requests */
+	struct list_head *unposted;	/* the first of those with something left to post */
+	struct srpt_cmd *idle;		/* a stack of contexts for reuse */
 	struct list_head commands;	/* every context */
 	struct list_head lanes;
 	DECLARE_HASHTABLE(tags, 7);	/* commands that have not been answered */

@@ -21,6 +21,8 @@
 #include "engine/lane.h"
 
 #define SRPT_CHANNEL_BUFFER_BYTES	SZ_64M
+/* Tags come singly unless this many lie free in one word of the device's bitmap. */
+#define SRPT_TAG_BATCH			8U
 
 struct srpt_lane {
 	/* Under the engine's lock. */
@@ -33,9 +35,10 @@ struct srpt_lane {
 	struct list_head held;
 
 	struct work_struct work;
-	/* Covers @ready. A command that has left it has an empty node. */
+	/* Covers the rest. A command that has left @ready has an empty node. */
 	spinlock_t lock;
 	struct list_head ready;
+	u32 nr_ready;
 };
 
 /* Apart from the engines', so that sleeping backends cannot use up their slots. */
@@ -52,21 +55,29 @@ void srpt_lanes_exit(void)
 	destroy_workqueue(srpt_lane_wq);
 }
 
+static inline void srpt_lane_unready(struct srpt_lane *lane, struct srpt_cmd *cmd)
+{
+	list_del_init(&cmd->node);
+	lane->nr_ready--;
+}
+
 static void srpt_lane_work(struct work_struct *work)
 {
 	struct srpt_lane *lane = container_of(work, struct srpt_lane, work);
 	struct srpt_cmd *cmd;
 	struct blk_plug plug;
-	bool more;
+	u32 more;
 
 	blk_start_plug(&plug);
 	do {
 		spin_lock(&lane->lock);
 		cmd = list_first_entry_or_null(&lane->ready, struct srpt_cmd, node);
 		if (cmd)
-			list_del_init(&cmd->node);
-		more = !list_empty(&lane->ready);
+			srpt_lane_unready(lane, cmd);
+		more = lane->nr_ready;
 		spin_unlock(&lane->lock);
+		/* Lets the block layer take the tags for several commands in one step. */
+		plug.nr_ios = min(1 + more, SRPT_TAG_BATCH);
 		if (cmd)
 			target_submit(&cmd->se_cmd);
 	} while (more);
@@ -101,7 +112,7 @@ void srpt_lanes_free(struct srpt_engine *engine)
 }
 
 /* An empty lane is reused, so there are never more lanes than commands. */
-int srpt_lane_join(struct srpt_cmd *cmd)
+static struct srpt_lane *srpt_lane_join(struct srpt_cmd *cmd)
 {
 	struct srpt_lane *lane, *found = NULL;
 
@@ -115,11 +126,10 @@ int srpt_lane_join(struct srpt_cmd *cmd)
 	}
 	found = found ?: srpt_lane_alloc(cmd->engine);
 	if (!found)
-		return -ENOMEM;
+		return NULL;
 	found->lun = cmd->iu.lun;
 	found->nr_joined++;
-	cmd->lane = found;
-	return 0;
+	return found;
 }
 
 void srpt_lane_leave(struct srpt_cmd *cmd)
@@ -149,7 +159,7 @@ static bool srpt_lane_has_memory(const struct srpt_cmd *cmd)
 	       !srpt_cache_exhausted(&engine->cache);
 }
 
-static bool srpt_lane_try_start(struct srpt_lane *lane, struct srpt_cmd *cmd)
+static inline bool srpt_lane_try_start(struct srpt_lane *lane, struct srpt_cmd *cmd)
 {
 	if (lane->nr_started && !(srpt_lane_in_order(lane, cmd) && srpt_lane_has_memory(cmd)))
 		return false;
@@ -160,12 +170,18 @@ static bool srpt_lane_try_start(struct srpt_lane *lane, struct srpt_cmd *cmd)
 	return true;
 }
 
-/* Says whether the command may start now, and holds it if not. */
-bool srpt_lane_admit(struct srpt_cmd *cmd)
+/*
+ * Says whether the command may start now, and holds it if not. If memory is
+ * short it may be left without a lane instead.
+ */
+bool srpt_lane_enter(struct srpt_cmd *cmd)
 {
 	bool head = cmd->iu.task_attr == SRPT_TASK_HEAD;
-	struct srpt_lane *lane = cmd->lane;
+	struct srpt_lane *lane = srpt_lane_join(cmd);
 
+	cmd->lane = lane;
+	if (unlikely(!lane))
+		return false;
 	if ((head || list_empty(&lane->held)) && srpt_lane_try_start(lane, cmd))
 		return true;
 
@@ -202,7 +218,7 @@ void srpt_lane_submit(struct srpt_cmd *cmd)
 	bool first;
 
 	spin_lock(&lane->lock);
-	first = list_empty(&lane->ready);
+	first = !lane->nr_ready++;
 	list_add_tail(&cmd->node, &lane->ready);
 	spin_unlock(&lane->lock);
 	if (first)
@@ -217,7 +233,8 @@ bool srpt_lane_withdraw(struct srpt_cmd *cmd)
 
 	spin_lock(&lane->lock);
 	waiting = !list_empty(&cmd->node);
-	list_del_init(&cmd->node);
+	if (waiting)
+		srpt_lane_unready(lane, cmd);
 	spin_unlock(&lane->lock);
 	return waiting;
 }

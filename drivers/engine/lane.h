@@ -8,10 +8,9 @@ int srpt_lanes_init(void);
 void srpt_lanes_exit(void);
 void srpt_lanes_free(struct srpt_engine *engine);
 
-int srpt_lane_join(struct srpt_cmd *cmd);
+bool srpt_lane_enter(struct srpt_cmd *cmd);
 void srpt_lane_leave(struct srpt_cmd *cmd);
 
-bool srpt_lane_admit(struct srpt_cmd *cmd);
 struct srpt_cmd *srpt_lane_admit_next(struct srpt_lane *lane);
 void srpt_lane_unhold(struct srpt_cmd *cmd);
 

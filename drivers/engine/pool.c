@@ -84,6 +84,8 @@ static struct srpt_chunk *srpt_chunk_alloc(struct srpt_pool *pool, enum srpt_chu
 	ib_dma_sync_single_for_cpu(pool->ibdev, chunk->dma, PAGE_SIZE << order, DMA_BIDIRECTIONAL);
 
 	chunk->class = class;
+	chunk->needs_sync = !ib_uses_virt_dma(pool->ibdev) &&
+			    dma_need_sync(pool->ibdev->dma_device, chunk->dma);
 	sg_init_table(chunk->sg, ARRAY_SIZE(chunk->sg));
 	sg_assign_page(chunk->sg, page);
 
@@ -337,6 +339,7 @@ int srpt_buffer_get(struct srpt_cache *cache, struct srpt_buffer *buf, u32 len,
 		}
 		last = chunk;
 		buf->nents++;
+		buf->needs_sync |= chunk->needs_sync;
 		len -= chunk->sg->length;
 	}
 	return 0;

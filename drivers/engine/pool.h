@@ -21,6 +21,7 @@ struct srpt_chunk {
 	/* The session whose data it may hold; 0 while it holds anything at all. */
 	u64 owner;
 	enum srpt_chunk_class class;
+	bool needs_sync;
 };
 
 struct srpt_chunk_stack {
@@ -34,6 +35,8 @@ struct srpt_chunk_stack {
 struct srpt_buffer {
 	struct srpt_chunk *chunks;
 	u32 nents;
+	/* If not, as on most servers, the two sync functions would do nothing. */
+	bool needs_sync;
 };
 
 /* A channel's own chunks, used under its engine's lock and no other. */

@@ -252,9 +252,8 @@ struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params)
 	init_waitqueue_head(&engine->wait);
 	INIT_WORK(&engine->work, srpt_engine_work);
 	INIT_LIST_HEAD(&engine->backlog);
-	INIT_LIST_HEAD(&engine->send_queue);
-	INIT_LIST_HEAD(&engine->posted);
-	INIT_LIST_HEAD(&engine->idle);
+	INIT_LIST_HEAD(&engine->sending);
+	engine->unposted = &engine->sending;
 	INIT_LIST_HEAD(&engine->commands);
 	INIT_LIST_HEAD(&engine->lanes);
 	srpt_cache_init(&engine->cache, params->adapter->pool, params->nexus->id,

@@ -136,7 +136,7 @@ static void srpt_sq_link(struct srpt_sq *sq, struct ib_send_wr *wr)
 }
 
 /* Adds a request with no scatter entries yet, and room for SRPT_MAX_SGE. */
-static struct ib_rdma_wr *srpt_sq_add(struct srpt_sq *sq, enum ib_wr_opcode opcode)
+static inline struct ib_rdma_wr *srpt_sq_add(struct srpt_sq *sq, enum ib_wr_opcode opcode)
 {
 	struct ib_rdma_wr *wr;
 

@@ -14,7 +14,6 @@
 #include <target/target_core_fabric.h>
 
 #include "srpt.h"
-#include "srpt_trace.h"
 #include "engine/lio.h"
 #include "engine/tmf.h"
 

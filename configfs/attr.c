@@ -34,9 +34,9 @@ static char *parse_number(const struct attr_def *def, const char *text)
 	if (!str_to_u64(text, &value) || value < def->min || value > def->max)
 		return NULL;
 	/* Digits that someone copied from a hex field must not be read as decimal. */
-	if (def->kind == ATTR_HEX)
-		return !value || !strncasecmp(text, "0x", 2) ? xasprintf("0x%" PRIx64, value) : NULL;
-	return xasprintf("%" PRIu64, value);
+	if (def->kind == ATTR_HEX && value && strncasecmp(text, "0x", 2))
+		return NULL;
+	return xasprintf(def->kind == ATTR_HEX ? "0x%" PRIx64 : "%" PRIu64, value);
 }
 
 static char *parse_text(const struct attr_def *def, const char *text)

@@ -51,7 +51,7 @@ static bool derive_eui64(const char *purpose, const char *name, uint64_t *eui)
 	if (!hash(purpose, name, uuid))
 		return false;
 	memcpy(eui, uuid + sizeof(uuid) - sizeof(*eui), sizeof(*eui));
-	*eui = LOCAL_EUI64_PREFIX << 56 | (be64toh(*eui) & UINT64_MAX >> 8);
+	*eui = LOCAL_EUI64_PREFIX << 56 | (be64toh(*eui) & (UINT64_MAX >> 8));
 	return true;
 }
 

@@ -292,8 +292,8 @@ static void add_links(struct stable_links *links, const char *dir, const char *p
 		struct storage storage;
 
 		/* An LVM label is content, and LIO cannot take a comma. */
-		if (str_after(*name, prefix) && !str_after(*name, "lvm-pv-") && !strchr(path, ',') &&
-		    !storage_probe(path, &storage, NULL) && !storage.inode)
+		if (str_after(*name, prefix) && !str_after(*name, "lvm-pv-") &&
+		    !strchr(path, ',') && !storage_probe(path, &storage, NULL) && !storage.inode)
 			*vec_push(links) = (struct stable_link){ storage.dev, path };
 		else
 			free(path);

@@ -90,7 +90,7 @@ int driver_start(const struct model *live, struct strings *errors)
 	if (live->driver == DRIVER_ABSENT && load_module(errors))
 		return -1;
 	if (driver_identify(&version) != DRIVER_OURS)
-		return error_add(errors, "the kernel's own " MODULE " is loaded, not srpt-ng's; install srpt-ng, then run 'srptctl save', 'srptctl clear', 'modprobe -r " MODULE "' and 'srptctl apply'");
+		return error_add(errors, "the kernel's own ib_srpt is loaded, not srpt-ng's; install srpt-ng, then run 'srptctl save', 'srptctl clear', 'modprobe -r ib_srpt' and 'srptctl apply'");
 	if (!live->registered && register_fabric(errors))
 		return -1;
 	prepare_dbroot(live);

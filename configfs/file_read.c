@@ -107,7 +107,8 @@ static void read_lun(struct reader *r, const config_setting_t *setting, uint64_t
 	struct lun *lun;
 
 	if (config_setting_is_group(setting)) {
-		value_group(r, setting, "a LUN", KEYS("lun", "backstore", "alua_group"), NULL, NULL);
+		value_group(r, setting, "a LUN", KEYS("lun", "backstore", "alua_group"), NULL,
+			    NULL);
 		number = value_number(r, member(setting, "lun"), MAX_LUN, number);
 		group = value_text(r, member(setting, "alua_group"));
 		backstore = value_required(r, setting, "a LUN", "backstore");
@@ -144,9 +145,11 @@ static void read_mapping(struct reader *r, const config_setting_t *setting, bool
 	if (lun == NO_NUMBER)
 		return;
 	if (!lun_find(target, lun))
-		read_error(r, setting, "this target has no LUN %" PRIu64 "; add it to its luns", lun);
+		read_error(r, setting, "this target has no LUN %" PRIu64 "; add it to its luns",
+			   lun);
 	else if (!mapping_add(acl, number, lun, read_only))
-		read_error(r, setting, "the host already has a LUN %" PRIu64 "; remove one", number);
+		read_error(r, setting, "the host already has a LUN %" PRIu64 "; remove one",
+			   number);
 }
 
 /* Without a list, the host sees every LUN. */
@@ -304,7 +307,8 @@ static const char *syntax_advice(const char *complaint)
 		return "this key is given twice; remove one";
 	if (strstr(complaint, "mismatched"))
 		return "[ ] holds values of one kind; use ( )";
-	return "syntax error; write key = \"value\"; with text in quotes, commas between list items, and groups { } inside ( )";
+	return "syntax error; write key = \"value\"; with text in quotes, "
+	       "commas between list items, and groups { } inside ( )";
 }
 
 int file_parse(struct model *model, const char *name, const char *data, size_t len,

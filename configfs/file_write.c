@@ -204,7 +204,8 @@ static void put_acl(struct writer *w, const struct acl *acl)
 	put_text(w, by_host ? "host" : "id", text);
 	attr_for_each(def, acl_attrs) {
 		bool implied = by_host && (str_eq(def->key, "match") ||
-					   (str_eq(def->key, "source") && host.kind == HOST_SUBNET));
+					   (str_eq(def->key, "source") &&
+					    host.kind == HOST_SUBNET));
 
 		if (!implied)
 			put_attr(w, def, attrs_get(&acl->attrs, def->key));

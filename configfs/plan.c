@@ -9,12 +9,12 @@
 #include "planner.h"
 #include "sys.h"
 
-void plan_change(struct planner *p, enum action action, const char *fmt, ...)
+void plan_change(struct planner *p, enum action kind, const char *fmt, ...)
 {
 	va_list ap;
 
 	va_start(ap, fmt);
-	*vec_push(&p->plan->changes) = (struct change){ action, xvasprintf(fmt, ap) };
+	*vec_push(&p->plan->changes) = (struct change){ kind, xvasprintf(fmt, ap) };
 	va_end(ap);
 }
 

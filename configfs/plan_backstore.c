@@ -49,7 +49,8 @@ static const char *attr_change(const struct backstore *from, const struct backst
 	if (!have)
 		have = attrs_get(&from->initial, def->key);
 	if (!want && from->dir)
-		want = attrs_get(def->flags & ATTR_PROBED ? &to->initial : &from->initial, def->key);
+		want = attrs_get(def->flags & ATTR_PROBED ? &to->initial : &from->initial,
+				 def->key);
 	return str_eq(have, want) ? NULL : want;
 }
 
@@ -76,7 +77,8 @@ static bool groups_change(const struct backstore *from, const struct backstore *
 		if (!twin || twin->id != group->id)
 			return true;
 		attr_for_each(def, alua_attrs)
-			if (!str_eq(attrs_value(&group->attrs, def), attrs_value(&twin->attrs, def)))
+			if (!str_eq(attrs_value(&group->attrs, def),
+				    attrs_value(&twin->attrs, def)))
 				return true;
 	}
 	return from->groups.count != to->groups.count;

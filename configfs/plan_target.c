@@ -176,7 +176,8 @@ static void make_acl(struct pair *t, const char *title, const char *dir, const s
 	const struct attr_def *match = attr_find(acl_attrs, "match");
 	/* Only a rollback remakes an ACL whose name says it all. */
 	bool has_attrs = t->p->from->driver != DRIVER_IN_TREE &&
-			 (!acl->dir || !strcasecmp(acl->dir, acl->id) || !attrs_get(&acl->attrs, "source"));
+			 (!acl->dir || !strcasecmp(acl->dir, acl->id) ||
+			  !attrs_get(&acl->attrs, "source"));
 	struct attrs now = {};
 
 	plan_change(t->p, ACTION_ADD, "%s", title);
@@ -255,7 +256,8 @@ static void prune_acl(struct pair *t, const struct acl *acl)
 	__autofree char *host = acl_title(acl);
 
 	vec_for_each(mapping, &acl->mappings)
-		if (!mapping_find(wanted, mapping->number) && !mapping_is_in_the_way(t, acl, mapping))
+		if (!mapping_find(wanted, mapping->number) &&
+		    !mapping_is_in_the_way(t, acl, mapping))
 			remove_mapping(t, acl, mapping);
 	if (wanted->id)
 		return;

@@ -20,7 +20,7 @@ struct planner {
 };
 
 /* Starts a change; the steps that follow belong to it. */
-__printf(3, 4) void plan_change(struct planner *p, enum action action, const char *fmt, ...);
+__printf(3, 4) void plan_change(struct planner *p, enum action kind, const char *fmt, ...);
 __printf(4, 5) struct step *plan_step(struct planner *p, enum step_op op, const char *value,
 				      const char *fmt, ...);
 /* Writes an attribute.  With a @title it is a change of its own. */

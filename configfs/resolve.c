@@ -106,8 +106,8 @@ static int refuse_missing(const struct resolver *r, const struct backstore *b, i
 		return refuse(r, b, "%s does not exist; the disk is %s now, so set path to it",
 			      b->path, place);
 	return refuse(r, b, "%s does not exist; correct the path, or %s", b->path,
-		      b->type == BACKSTORE_FILE ? "mount its filesystem or create it with truncate" :
-						  "attach the device");
+		      b->type == BACKSTORE_BLOCK ? "attach the device" :
+		      "mount its filesystem or create it with truncate");
 }
 
 static int resolve(const struct resolver *r, struct backstore *b)

@@ -160,7 +160,8 @@ static bool is_recorded(const struct backstore *backstore)
 static bool is_superseded(const struct known_device *device, const struct model *model)
 {
 	vec_for_each(backstore, &model->backstores) {
-		const char *rest = is_recorded(backstore) ? str_after(device->key, backstore->serial) : NULL;
+		const char *rest = is_recorded(backstore) ?
+				   str_after(device->key, backstore->serial) : NULL;
 
 		if (rest && *rest == '\t')
 			return true;

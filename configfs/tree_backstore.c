@@ -38,7 +38,8 @@ static void parse_info(struct backstore *b, const char *info)
 	if (b->type == BACKSTORE_BLOCK) {
 		b->path = info_text(info, "UDEV PATH: ", "  readonly: ");
 		b->read_only = info_number(info, "  readonly: ");
-		b->storage.dev = makedev(info_number(info, "Major: "), info_number(info, "Minor: "));
+		b->storage.dev = makedev(info_number(info, "Major: "),
+					 info_number(info, "Minor: "));
 	} else if (b->type == BACKSTORE_FILE) {
 		b->path = info_text(info, "File: ", "  Size: ");
 		b->buffered = strstr(info, "Mode: Buffered-WCE Async: ");
@@ -87,7 +88,8 @@ static void guess_probed(struct backstore *b)
 	if (block) {
 		unmap_blocks = device_number(dev, "queue/discard_max_bytes") / block;
 		if (b->type == BACKSTORE_BLOCK)
-			same_blocks = device_number(dev, "queue/write_zeroes_max_bytes") / SECTOR_BYTES;
+			same_blocks = device_number(dev, "queue/write_zeroes_max_bytes") /
+				      SECTOR_BYTES;
 		same_blocks = same_blocks ? same_blocks : 0xffff;
 		if (unmap_blocks) {
 			granularity = device_number(dev, "queue/discard_granularity") / block;

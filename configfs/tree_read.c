@@ -95,7 +95,8 @@ static void read_mapping(struct tree_reader *r, const char *acl_dir, const char 
 {
 	__autofree char *dir = xasprintf("%s/%s", acl_dir, name);
 	__autofree char *protect = tree_file(r, dir, "write_protect");
-	struct mapping *mapping = mapping_add(acl, lun_number(name), NO_NUMBER, str_eq(protect, "1"));
+	struct mapping *mapping = mapping_add(acl, lun_number(name), NO_NUMBER,
+					      str_eq(protect, "1"));
 	__autofree char *link = mapping ? read_link(r, dir, &mapping->link) : NULL;
 
 	if (mapping)
@@ -201,7 +202,8 @@ static void read_target(struct tree_reader *r, const char *name)
 	bool empty = true;
 
 	if (!id) {
-		error_add(r->errors, FABRIC_DIR "/%s is no target ID, GID or GUID; remove it", name);
+		error_add(r->errors, FABRIC_DIR "/%s is no target ID, GID or GUID; remove it",
+			  name);
 		return;
 	}
 	tree_list(r, &tpgs, DT_DIR, FABRIC_DIR "/%s", name);
@@ -256,7 +258,8 @@ static void read_other_fabric(struct tree_reader *r, const char *fabric)
 	vec_for_each(target, &targets) {
 		tree_list(r, &tpgs, DT_DIR, LIO_DIR "/%s/%s", fabric, *target);
 		vec_for_each(tpg, &tpgs) {
-			__autofree char *dir = xasprintf(LIO_DIR "/%s/%s/%s", fabric, *target, *tpg);
+			__autofree char *dir = xasprintf(LIO_DIR "/%s/%s/%s", fabric, *target,
+							 *tpg);
 
 			note_other_users(r, fabric, dir);
 		}

@@ -36,7 +36,8 @@ static int add(struct edit *edit)
 	vec_for_each(other, &b->groups)
 		if (other->id >= id)
 			id = other->id + 1;
-	if (arg_flag(args, "id") && parse_number(args, "--id", arg_value(args, "id"), UINT16_MAX, &id))
+	if (arg_flag(args, "id") &&
+	    parse_number(args, "--id", arg_value(args, "id"), UINT16_MAX, &id))
 		return EXIT_USAGE;
 	group = alua_add(b, arg_operand(args, 1));
 	if (!group)
@@ -66,7 +67,8 @@ const struct verb verb_alua_add = {
 
 static int set(struct edit *edit)
 {
-	struct alua_group *group = lookup_group(lookup_owner(&edit->wanted, edit->args), edit->args);
+	struct alua_group *group = lookup_group(lookup_owner(&edit->wanted, edit->args),
+						edit->args);
 
 	return group ? parse_settings(edit->args, 2, alua_attrs, &group->attrs) : EXIT_FAILED;
 }

@@ -16,7 +16,8 @@ static void remember(struct edit *edit)
 	known_devices_update(&edit->wanted, &errors);
 	warn_with(&errors);
 	if (skipped->count)
-		warning("applied all but these backstores: %s; apply again when they are back", names);
+		warning("applied all but these backstores: %s; apply again when they are back",
+			names);
 }
 
 /* The file is read under the lock, so that it is never one that a save is about to replace. */
@@ -49,7 +50,8 @@ const struct verb verb_apply = {
 	.summary = "Make the running configuration match a file",
 	.options = (const struct verb_option[]){
 		OPTION_DRY_RUN,
-		{ "skip-missing", NULL, "leave out disks that are missing, changed or busy", false },
+		{ "skip-missing", NULL, "leave out disks that are missing, changed or busy",
+		  false },
 		{}
 	},
 	.max_operands = 1,

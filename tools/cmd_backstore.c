@@ -32,7 +32,8 @@ const struct verb verb_backstore_add = {
 	.summary = "Make a disk from a block device, a file or memory",
 	.options = (const struct verb_option[]){
 		{ "type", "TYPE", "block, file or ramdisk; by default, what PATH is", false },
-		{ "size", "SIZE", "of a ramdisk, or of a file, which is created if missing", false },
+		{ "size", "SIZE", "of a ramdisk, or of a file, which is created if missing",
+		  false },
 		{ "serial", "TEXT", "the unit serial; by default it is derived", false },
 		{ "read-only", NULL, "open the block device read-only", false },
 		{ "buffered", NULL, "let writes to the file wait in the page cache", false },
@@ -67,7 +68,8 @@ static int set(struct edit *edit)
 	int status = b ? EXIT_OK : EXIT_FAILED;
 
 	if (b && b->type == BACKSTORE_EXTERNAL)
-		return fail("\"%s\" is a pscsi or user backstore; change it with targetcli", b->name);
+		return fail("\"%s\" is a pscsi or user backstore; change it with targetcli",
+			    b->name);
 	for (size_t i = 1; !status && i < args->operands.count; i++) {
 		const char *setting = arg_operand(args, i);
 		const char *serial = str_after(setting, "serial=");
@@ -77,7 +79,8 @@ static int set(struct edit *edit)
 		else if (str_after(setting, "size="))
 			status = set_size(args, b, str_after(setting, "size="));
 		else
-			status = parse_setting(args, setting, backstore_attrs, other_keys, &b->attrs);
+			status = parse_setting(args, setting, backstore_attrs, other_keys,
+					       &b->attrs);
 		b->new_serial |= !!serial;
 	}
 	return status;
@@ -107,7 +110,8 @@ static int remove_unused(struct edit *edit)
 	if (b->exported) {
 		__autofree char *name = shell_word(b->name);
 
-		return fail("backstore \"%s\" has LUNs; run 'srptctl unexport %s' first", b->name, name);
+		return fail("backstore \"%s\" has LUNs; run 'srptctl unexport %s' first", b->name,
+			    name);
 	}
 	backstore_remove(&edit->wanted, b);
 	return EXIT_OK;
@@ -140,7 +144,8 @@ static int list(struct view *view)
 		}
 		table_text(&view->table, b->name);
 		table_text(&view->table, backstore_type_name(b->type));
-		table_take(&view->table, backstore_bytes(b) ? show_bytes(backstore_bytes(b)) : NULL);
+		table_take(&view->table,
+			   backstore_bytes(b) ? show_bytes(backstore_bytes(b)) : NULL);
 		table_text(&view->table, b->exported ? "yes" : "no");
 		table_text(&view->table, b->serial);
 		table_text(&view->table, b->path);

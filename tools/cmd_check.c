@@ -31,7 +31,8 @@ static void print_verdict(const struct args *args, const struct model *model)
 	if (text)
 		fputs(text, stdout);
 	else
-		print_line("%s is valid: backstores %zu, targets %zu, LUNs %zu, ACLs %zu.", model->file,
+		print_line("%s is valid: backstores %zu, targets %zu, LUNs %zu, ACLs %zu.",
+			   model->file,
 			   model->backstores.count, model->targets.count, luns, acls);
 }
 

@@ -43,7 +43,8 @@ static int disconnect(struct view *view)
 			status = EXIT_FAILED;
 	}
 	if (!found)
-		return fail("\"%s\" has no session; 'srptctl sessions' lists those there are", word);
+		return fail("\"%s\" has no session; 'srptctl sessions' lists those there are",
+			    word);
 	if (!status)
 		puts("The host may log in again, as Linux does by itself; 'srptctl acl remove' keeps it out.");
 	return status;

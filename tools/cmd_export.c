@@ -12,8 +12,6 @@
 #include "tree.h"
 #include "verbs.h"
 
-#define EXAMPLE_PORT "5555"
-
 struct export {
 	struct edit *edit;
 	const char *path;
@@ -75,8 +73,8 @@ static char *first_address(const char *netdev)
 		return NULL;
 	for (const struct ifaddrs *a = all; a; a = a->ifa_next) {
 		if (!a->ifa_addr || !str_eq(a->ifa_name, netdev) ||
-		    getnameinfo(a->ifa_addr, sizeof(struct sockaddr_in6), host, sizeof(host), NULL, 0,
-				NI_NUMERICHOST))
+		    getnameinfo(a->ifa_addr, sizeof(struct sockaddr_in6), host, sizeof(host),
+				NULL, 0, NI_NUMERICHOST))
 			continue;
 		/* IPv4 addresses come first; one with a % is link-local. */
 		if (!best && !strchr(host, '%'))
@@ -92,9 +90,9 @@ static int need_listen(const struct rdma_port *port)
 	const char *link = port->link == LINK_ROCE ? "RoCE" : "iWARP";
 
 	if (address)
-		return fail("%s is %s, where initiators connect to an address; add --listen %s:" EXAMPLE_PORT,
+		return fail("%s is %s, where initiators connect to an address; add --listen %s:5555",
 			    port->name, link, address);
-	return fail("%s is %s, where initiators connect to an address; give %s one, then add --listen ADDRESS:" EXAMPLE_PORT,
+	return fail("%s is %s, where initiators connect to an address; give %s one, then add --listen ADDRESS:5555",
 		    port->name, link, port->netdev ? port->netdev : "its network interface");
 }
 
@@ -222,7 +220,8 @@ static int choose_backstore(struct export *e)
 	if (b)
 		return EXIT_OK;
 	if (backstore_find(&e->edit->wanted, e->backstore))
-		return fail("another disk is called \"%s\"; choose a name with --name", e->backstore);
+		return fail("another disk is called \"%s\"; choose a name with --name",
+			    e->backstore);
 	return new_disk(e->edit, e->backstore, e->path, &b);
 }
 
@@ -245,7 +244,8 @@ static uint64_t common_lun_number(const struct export *e, const struct targets *
 	return number;
 }
 
-static void warn_of_reach(const struct export *e, const struct target *target, const struct acl *acl)
+static void warn_of_reach(const struct export *e, const struct target *target,
+			  const struct acl *acl)
 {
 	const char *source = attrs_get(&acl->attrs, "source");
 	__autofree char *title = target_title(target);
@@ -266,7 +266,8 @@ static int export_on(const struct export *e, struct target *target, uint64_t num
 		lun->backstore = xstrdup(e->backstore);
 	}
 	if (attrs_get(&target->attrs, "generate_node_acls"))
-		warning("target %s has generate_node_acls set, so every host will see this disk", title);
+		warning("target %s has generate_node_acls set, so every host will see this disk",
+			title);
 	vec_for_each(host, &e->hosts) {
 		struct acl *acl;
 		int status = allow_host(e->edit->args, target, *host, &acl);

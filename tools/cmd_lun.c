@@ -30,7 +30,8 @@ static int map_new_lun(const struct args *args, struct target *target, const str
 
 static void set_group(struct lun *lun, const char *group)
 {
-	str_set(&lun->alua_group, group && *group && !str_eq(group, DEFAULT_ALUA_GROUP) ? group : NULL);
+	str_set(&lun->alua_group,
+		group && *group && !str_eq(group, DEFAULT_ALUA_GROUP) ? group : NULL);
 }
 
 static int add(struct edit *edit, struct target *target)
@@ -51,11 +52,13 @@ static int add(struct edit *edit, struct target *target)
 			    title, b->name, lun->number);
 	while (lun_find(target, number))
 		number++;
-	if (arg_flag(args, "lun") && parse_number(args, "--lun", arg_value(args, "lun"), MAX_LUN, &number))
+	if (arg_flag(args, "lun") &&
+	    parse_number(args, "--lun", arg_value(args, "lun"), MAX_LUN, &number))
 		return EXIT_USAGE;
 	lun = lun_add(target, number);
 	if (!lun)
-		return fail("target %s has a LUN %" PRIu64 " already; choose another", title, number);
+		return fail("target %s has a LUN %" PRIu64 " already; choose another", title,
+			    number);
 	lun->backstore = xstrdup(b->name);
 	set_group(lun, arg_value(args, "alua-group"));
 	return map_new_lun(args, target, lun);
@@ -164,7 +167,8 @@ static int map(struct edit *edit, struct target *target)
 		return EXIT_USAGE;
 	unmap_lun(acl, lun);
 	if (!mapping_add(acl, number, lun->number, arg_flag(args, "read-only")))
-		return fail("the host has another disk as LUN %" PRIu64 "; unmap that first", number);
+		return fail("the host has another disk as LUN %" PRIu64 "; unmap that first",
+			    number);
 	return EXIT_OK;
 }
 

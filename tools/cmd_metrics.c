@@ -85,13 +85,15 @@ static void print_targets(const struct view *view)
 {
 	declare("target_online", "Whether the target accepts logins.");
 	vec_for_each(target, &view->model.targets)
-		sample("target_online", target_labels(target), str_eq(target_state(target), "online"));
+		sample("target_online", target_labels(target),
+		       str_eq(target_state(target), "online"));
 	declare("target_luns", "LUNs of the target.");
 	vec_for_each(target, &view->model.targets)
 		sample("target_luns", target_labels(target), target->luns.count);
 	declare("target_sessions", "Sessions with the target.");
 	vec_for_each(target, &view->model.targets)
-		sample("target_sessions", target_labels(target), view_sessions_of(view, target, NULL));
+		sample("target_sessions", target_labels(target),
+		       view_sessions_of(view, target, NULL));
 }
 
 static void print_hardware(void)
@@ -108,7 +110,8 @@ static void print_hardware(void)
 	for (size_t i = 0; i < ARRAY_SIZE(pool_metrics); i++) {
 		declare(pool_metrics[i].name, pool_metrics[i].help);
 		vec_for_each(pool, &pools)
-			sample(pool_metrics[i].name, one_label("device", record_get(pool, "device")),
+			sample(pool_metrics[i].name,
+			       one_label("device", record_get(pool, "device")),
 			       record_u64(pool, pool_metrics[i].key));
 	}
 	records_free(&pools);

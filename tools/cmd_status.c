@@ -81,8 +81,10 @@ static void add_sessions(struct twigs *twigs, const struct view *view, const str
 		if (session->target != target || session->acl != acl)
 			continue;
 		twig = add_twig(twigs, 1, "session %" PRIu64 ": %s from %s on %s, %" PRIu64 " channel%s, %s",
-				record_u64(record, "session"), or_dash(record_get(record, "initiator")),
-				or_dash(record_get(record, "peer")), or_dash(record_get(record, "port")),
+				record_u64(record, "session"),
+				or_dash(record_get(record, "initiator")),
+				or_dash(record_get(record, "peer")),
+				or_dash(record_get(record, "port")),
 				channels, channels == 1 ? "" : "s", age);
 		if (record_is(record, "state", "closing"))
 			twig->alert = ", closing";
@@ -137,9 +139,11 @@ static void print_target(const struct view *view, const struct target *target)
 	putchar('\n');
 	for (size_t i = 0; i < ARRAY_SIZE(reach); i++)
 		if (attrs_get(&target->attrs, reach[i]))
-			add_twig(&twigs, 0, "%s: %s", reach[i], attrs_get(&target->attrs, reach[i]));
+			add_twig(&twigs, 0, "%s: %s", reach[i],
+				 attrs_get(&target->attrs, reach[i]));
 	vec_for_each(lun, &target->luns) {
-		__autofree char *text = describe_backstore(backstore_find(&view->model, lun->backstore));
+		__autofree char *text =
+			describe_backstore(backstore_find(&view->model, lun->backstore));
 
 		add_twig(&twigs, 0, "LUN %" PRIu64 ": %s", lun->number, text);
 	}

@@ -20,7 +20,8 @@ static int add(struct edit *edit)
 				   word);
 	vec_for_each(other, &edit->wanted.targets)
 		if (label && str_eq(attrs_get(&other->attrs, "label"), word))
-			return fail("there is a target \"%s\" already; use 'srptctl target set'", word);
+			return fail("there is a target \"%s\" already; use 'srptctl target set'",
+				    word);
 	if (!id)
 		id = derive_target_id(word);
 	if (!id)

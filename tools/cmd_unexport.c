@@ -19,7 +19,8 @@ static void unexport_from(struct model *model, struct target *target, const char
 
 			/* On an open target, an empty ACL is what keeps its host from the rest. */
 			if (acl->mappings.count == 1 && mapping_find_lun(acl, lun->number) &&
-			    (target->luns.count == 1 || !attrs_get(&target->attrs, "generate_node_acls")))
+			    (target->luns.count == 1 ||
+			     !attrs_get(&target->attrs, "generate_node_acls")))
 				acl_remove(target, acl);
 		}
 		lun_remove(target, lun);

@@ -109,7 +109,8 @@ struct lun *lookup_lun(const struct target *target, const char *word)
 	if (lun)
 		return lun;
 	vec_for_each(other, &target->luns)
-		*vec_push(&choices) = xasprintf("%" PRIu64 " (%s)", other->number, other->backstore);
+		*vec_push(&choices) = xasprintf("%" PRIu64 " (%s)", other->number,
+						other->backstore);
 	fail_in_target(target, "LUN", word, &choices);
 	return NULL;
 }
@@ -214,10 +215,12 @@ int allow_host(const struct args *args, struct target *target, const char *word,
 	*acl = acl_find_host(target, &host);
 	/* A GUID's ACL also admits the port ID that shares its name, but not the reverse. */
 	if (!acl_to_host(*acl, &existing) ||
-	    (existing.kind != host.kind && (existing.kind != HOST_GUID || host.kind != HOST_PORT_ID)))
+	    (existing.kind != host.kind &&
+	     (existing.kind != HOST_GUID || host.kind != HOST_PORT_ID)))
 		return fail("the ACL for %s would be named %s, like one that means something else; change that one's \"match\" with 'srptctl acl set', or remove it",
 			    text, (*acl)->id);
-	return label ? set_attr(args, attr_find(acl_attrs, "label"), label, &(*acl)->attrs) : EXIT_OK;
+	return label ? set_attr(args, attr_find(acl_attrs, "label"), label, &(*acl)->attrs) :
+	       EXIT_OK;
 }
 
 void warn_if_shared(const char *word)

@@ -107,10 +107,11 @@ int new_disk(struct edit *edit, const char *name, const char *path, struct backs
 	*added = b;
 	b->serial = xstrdup(arg_value(edit->args, "serial"));
 	if (type && (!backstore_type_parse(type, &b->type) || b->type == BACKSTORE_EXTERNAL))
-		return usage_error(edit->args, "--type is block, file or ramdisk, not \"%s\"", type);
+		return usage_error(edit->args, "--type is block, file or ramdisk, not \"%s\"",
+				   type);
 	if (size && parse_size(edit->args, size, &b->size_bytes))
 		return EXIT_USAGE;
-	if (!path != (b->type == BACKSTORE_RAMDISK))
+	if (b->type == BACKSTORE_RAMDISK ? !!path : !path)
 		return usage_error(edit->args, "give either a path, or --type ramdisk and --size");
 	return path ? attach_path(edit, b, path) : EXIT_OK;
 }

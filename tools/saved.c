@@ -68,12 +68,13 @@ static int write_model(const struct model *saved, const char *path)
 	struct strings errors = {};
 
 	warn_of_weaknesses(saved, path, text);
-	if (str_eq(path, "-"))
+	if (str_eq(path, "-")) {
 		fputs(text, stdout);
-	else if (store_replace(path, text, true, &errors))
+		return EXIT_OK;
+	}
+	if (store_replace(path, text, true, &errors))
 		return fail_with(&errors);
-	else
-		print_line("Saved in %s.", path);
+	print_line("Saved in %s.", path);
 	return EXIT_OK;
 }
 

@@ -57,7 +57,10 @@ static int fill_view(struct view *view, unsigned int flags)
 
 int show_run(const struct args *args, unsigned int flags, int (*show)(struct view *view))
 {
-	struct view view = { .args = args, .json = arg_flag(args, "json") ? json_document() : NULL };
+	struct view view = {
+		.args = args,
+		.json = arg_flag(args, "json") ? json_document() : NULL,
+	};
 	int status = fill_view(&view, flags);
 
 	if (!status)

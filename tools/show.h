@@ -32,7 +32,8 @@ int show_run(const struct args *args, unsigned int flags, int (*show)(struct vie
 /* Starts a list: a JSON array under @key, or a table with space-separated @headings. */
 void view_list(struct view *view, const char *key, const char *headings);
 /* How many sessions a target has; with @acl, through that one. */
-size_t view_sessions_of(const struct view *view, const struct target *target, const struct acl *acl);
+size_t view_sessions_of(const struct view *view, const struct target *target,
+			const struct acl *acl);
 
 /* These add an object to an array. */
 void json_add_port(struct json_object *array, const struct rdma_port *port);

@@ -86,7 +86,8 @@ void json_add_backstore(struct json_object *array, const struct backstore *backs
 			json_add_alua_group(groups, backstore, group);
 }
 
-static struct json_object *json_add_member_of(struct json_object *array, const struct target *target)
+static struct json_object *json_add_member_of(struct json_object *array,
+					      const struct target *target)
 {
 	struct json_object *object = json_add_object(array, NULL);
 

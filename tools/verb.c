@@ -92,21 +92,21 @@ static int parse_args(struct args *args, int argc, char **argv, bool *help)
 	while ((code = getopt_long(argc, argv, "-:h", table, NULL)) != -1) {
 		if (code == 1) {
 			strings_add(&args->operands, optarg);
-		} else if (code == 'h') {
-			*help = true;
-			return EXIT_OK;
-		} else if (code == ':') {
-			return usage_error(args, "%s needs a value", argv[optind - 1]);
-		} else if (code < FIRST_OPTION && optopt && optopt < FIRST_OPTION) {
-			return usage_error(args, "unknown option -%c", optopt);
-		} else if (code < FIRST_OPTION) {
-			return usage_error(args, "unknown option %s", argv[optind - 1]);
-		} else {
-			opt = &args->verb->options[code - FIRST_OPTION];
-			if (opt->value && !opt->repeats && arg_flag(args, opt->name))
-				return usage_error(args, "--%s is given twice", opt->name);
-			*vec_push(&args->options) = (struct given_option){ opt->name, optarg };
+			continue;
 		}
+		*help = code == 'h';
+		if (*help)
+			return EXIT_OK;
+		if (code == ':')
+			return usage_error(args, "%s needs a value", argv[optind - 1]);
+		if (code < FIRST_OPTION && optopt && optopt < FIRST_OPTION)
+			return usage_error(args, "unknown option -%c", optopt);
+		if (code < FIRST_OPTION)
+			return usage_error(args, "unknown option %s", argv[optind - 1]);
+		opt = &args->verb->options[code - FIRST_OPTION];
+		if (opt->value && !opt->repeats && arg_flag(args, opt->name))
+			return usage_error(args, "--%s is given twice", opt->name);
+		*vec_push(&args->options) = (struct given_option){ opt->name, optarg };
 	}
 	while (optind < argc)
 		strings_add(&args->operands, argv[optind++]);

@@ -62,7 +62,8 @@ int __wrap_symlink(const char *destination, const char *path)
 {
 	if (strikes(path))
 		return -1;
-	return is_mocked(path) ? mock_symlink(destination, path) : __real_symlink(destination, path);
+	return is_mocked(path) ? mock_symlink(destination, path) :
+	       __real_symlink(destination, path);
 }
 
 int __wrap_unlink(const char *path)

@@ -138,7 +138,8 @@ int mock_mkdir(const char *path)
 
 static int remove_entry(const char *path, const struct stat *st, int type, struct FTW *place)
 {
-	(void)st, (void)place;
+	(void)st;
+	(void)place;
 	return type == FTW_DP ? __real_rmdir(path) : __real_unlink(path);
 }
 
@@ -226,7 +227,8 @@ static int write_control(const char *dir, const char *value)
 	put(dir, "control", "%s", all);
 	if (is_a("core/rd_mcp_*/*", dir))
 		return put(dir, "info", "PAGES/PAGE_SIZE: %s*%d  nullio: %d dummy: %d\n", pages,
-			   getpagesize(), !!strstr(all, "rd_nullio=1"), !!strstr(all, "rd_dummy=1"));
+			   getpagesize(), !!strstr(all, "rd_nullio=1"),
+			   !!strstr(all, "rd_dummy=1"));
 	if (!is_a("core/fileio_*/*", dir))
 		return refuse(ENODEV);
 	return put(dir, "info", "File: %s  Size: %s  Mode: %s Async: %d\n", name, size,

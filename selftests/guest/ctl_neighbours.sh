@@ -13,7 +13,7 @@ export_together()
 {
 	local lock i pids=()
 
-	exec {lock}> /run/srpt-ng/lock && flock $lock || return
+	exec {lock}> /run/srpt-ng/lock && flock "$lock" || return
 	for i in 1 2 3; do
 		srptctl export "disk$i" --size 1M --target all --allow 0x0011223344550b01 \
 			&> "log$i" {lock}>&- &

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # srptctl's verbs under ASan and UBSan, on a mock of LIO: plans, exit codes,
 # JSON, completion, and that the manual names all of them.
-# shellcheck disable=SC2317,SC2016
+# shellcheck disable=SC2317,SC2016,SC2034
 set -u -o pipefail
 cd "$(dirname "$0")/../.." || exit
 

@@ -179,7 +179,8 @@ static void expect_running(const char *text)
 	parse(&wanted, text);
 	found = file_format(&saved);
 	expected = file_format(&wanted);
-	EXPECT_MSG(str_eq(found, expected), "seed %u: found %s, expected %s", seed, found, expected);
+	EXPECT_MSG(str_eq(found, expected), "seed %u: found %s, expected %s", seed, found,
+		   expected);
 	EXPECT_MSG(!apply(found, NULL), "seed %u: steps are left", seed);
 	model_free(&wanted);
 	model_free(&saved);
@@ -217,7 +218,9 @@ static void make_root(void)
 
 static unsigned int setting(const char *name, unsigned int usual)
 {
-	return getenv(name) ? strtoul(getenv(name), NULL, 10) : usual;
+	const char *text = getenv(name);
+
+	return text ? strtoul(text, NULL, 10) : usual;
 }
 
 /* Calls @round with the running file, the next, and a step of the plan between them. */

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash disable=SC2034
+# shellcheck shell=bash disable=SC2034,SC2153
 # Running srptctl, and what it tells people to run. Source it after common.sh.
 
 CONF=/etc/srpt-ng.conf

@@ -2,6 +2,8 @@
 /* Which ACL, if any, admits a host. Names are compared as numbers. */
 
 #include <net/ipv6.h>
+#include <scsi/scsi_proto.h>
+#include <target/target_core_backend.h>
 
 #include "srpt.h"
 #include "acl.h"
@@ -10,6 +12,15 @@
 /* Precedence, above that of any source. */
 #define SRPT_RANK_GUID		(SRPT_RANK_SOURCE_GUID + 1)
 #define SRPT_RANK_PORT_ID	(SRPT_RANK_SOURCE_GUID + 2)
+
+/*
+ * Ends the name of a generated ACL, so that no directory can have it. LIO would
+ * turn the one into the other, and leave every LUN mapped. For a TransportID it
+ * reads the first 32 digits of a name, provided that the length is even.
+ */
+#define SRPT_GENERATED		"-generated"
+
+static_assert(SRPT_ID_BYTES - 1 + sizeof(SRPT_GENERATED) <= SRPT_ADDR_BYTES);
 
 static bool srpt_acl_same_name(const struct srpt_acl *a, const struct srpt_acl *b)
 {
@@ -96,8 +107,8 @@ int srpt_acl_rank(const struct srpt_acl *acl, struct srpt_port_id initiator,
  * @name: gets the name of the ACL that the result is about
  *
  * Return: SRPT_CAUSE_NONE if @name admits the host, SRPT_CAUSE_WRONG_SOURCE if
- * @name is meant for it but does not, or SRPT_CAUSE_NO_ACL with the name that an
- * ACL for it would have.
+ * @name is meant for it but does not, or SRPT_CAUSE_NO_ACL with the name that a
+ * generated ACL for it would have.
  */
 enum srpt_cause srpt_acl_find(struct se_portal_group *se_tpg, struct srpt_port_id initiator,
 			      const struct srpt_origin *origin, char name[SRPT_ADDR_BYTES])
@@ -123,11 +134,52 @@ enum srpt_cause srpt_acl_find(struct se_portal_group *se_tpg, struct srpt_port_i
 	if (best || near)
 		strscpy(name, (best ?: near)->se_acl.initiatorname, SRPT_ADDR_BYTES);
 	else
-		snprintf(name, SRPT_ADDR_BYTES, SRPT_ID_FMT, initiator.ext, initiator.guid);
+		snprintf(name, SRPT_ADDR_BYTES, SRPT_ID_FMT SRPT_GENERATED, initiator.ext,
+			 initiator.guid);
 	if (!best)
 		cause = near ? SRPT_CAUSE_WRONG_SOURCE : SRPT_CAUSE_NO_ACL;
 	mutex_unlock(&se_tpg->acl_node_mutex);
 	return cause;
+}
+
+static void srpt_acl_protect(struct se_node_acl *se_acl, bool read_only)
+{
+	struct se_dev_entry *entry;
+	struct se_device *dev;
+
+	mutex_lock(&se_acl->lun_entry_mutex);
+	hlist_for_each_entry(entry, &se_acl->lun_entry_hlist, link) {
+		/* A LUN keeps its device until it has taken this entry away. */
+		dev = rcu_dereference_protected(entry->se_lun->lun_se_dev,
+						lockdep_is_held(&se_acl->lun_entry_mutex));
+		entry->lun_access_ro = read_only && dev->transport->get_device_type(dev) == TYPE_DISK;
+	}
+	mutex_unlock(&se_acl->lun_entry_mutex);
+}
+
+/* LIO looks at demo_mode_write_protect only when it maps a LUN. This does the same later. */
+void srpt_acl_protect_generated(struct se_portal_group *se_tpg, bool read_only)
+{
+	struct se_node_acl *se_acl;
+
+	lockdep_assert_held(&srpt_mutex);
+	mutex_lock(&se_tpg->acl_node_mutex);
+	list_for_each_entry(se_acl, &se_tpg->acl_node_list, acl_list)
+		if (se_acl->dynamic_node_acl)
+			srpt_acl_protect(se_acl, read_only);
+	mutex_unlock(&se_tpg->acl_node_mutex);
+}
+
+/* Whether one more generated ACL may outlast its sessions: a host can invent any number of IDs. */
+bool srpt_acl_cache_has_room(struct se_portal_group *se_tpg)
+{
+	const struct se_node_acl *se_acl;
+	unsigned int count = 0;
+
+	lockdep_assert_held(&se_tpg->acl_node_mutex);
+	list_for_each_entry(se_acl, &se_tpg->acl_node_list, acl_list)
+		count += se_acl->dynamic_node_acl;
+	return count <= READ_ONCE(srpt_max_channels);
 }
 
 /* Whether rmdir has begun on an ACL that the caller holds a reference to. */

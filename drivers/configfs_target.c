@@ -9,6 +9,7 @@
 #include <target/target_core_fabric.h>
 
 #include "srpt.h"
+#include "acl.h"
 #include "configfs.h"
 #include "login.h"
 #include "reconcile.h"
@@ -67,6 +68,7 @@ static int srpt_config_apply(struct srpt_target *target, struct srpt_config *con
 		srpt_reconcile();
 		return ret;
 	}
+	srpt_acl_protect_generated(&target->se_tpg, target->config.demo_mode_write_protect);
 	srpt_login_recheck(target, access_changed);
 	return 0;
 }

@@ -177,7 +177,8 @@ static int srpt_tpg_generates_acls(struct se_portal_group *se_tpg)
 
 static int srpt_tpg_caches_acls(struct se_portal_group *se_tpg)
 {
-	return READ_ONCE(to_srpt_target(se_tpg)->config.cache_dynamic_acls);
+	return READ_ONCE(to_srpt_target(se_tpg)->config.cache_dynamic_acls) &&
+	       srpt_acl_cache_has_room(se_tpg);
 }
 
 static int srpt_tpg_protects_generated(struct se_portal_group *se_tpg)

@@ -99,6 +99,15 @@ int srpt_acl_rank(const struct srpt_acl *acl, struct srpt_port_id initiator,
 	return srpt_acl_name_rank(acl, initiator, origin);
 }
 
+/* Between equal ranks. Not by age, which a restore does not keep. */
+static bool srpt_acl_precedes(const struct srpt_acl *a, const struct srpt_acl *b,
+			      const struct srpt_origin *origin)
+{
+	int closer = srpt_acl_source_rank(a, origin) - srpt_acl_source_rank(b, origin);
+
+	return closer ? closer > 0 : strcmp(a->se_acl.initiatorname, b->se_acl.initiatorname) < 0;
+}
+
 /**
  * srpt_acl_find() - choose the ACL for a login
  * @se_tpg: the target
@@ -123,7 +132,8 @@ enum srpt_cause srpt_acl_find(struct se_portal_group *se_tpg, struct srpt_port_i
 		if (!acl->named)
 			continue;
 		rank = srpt_acl_rank(acl, initiator, origin);
-		if (rank > best_rank) {
+		if (rank > best_rank ||
+		    (rank && rank == best_rank && srpt_acl_precedes(acl, best, origin))) {
 			best = acl;
 			best_rank = rank;
 		} else if (!rank && (srpt_acl_name_rank(acl, initiator, origin) ||

@@ -91,6 +91,14 @@ static u64 srpt_addr_half(const struct in6_addr *addr, int half)
 	return (u64)ntohl(addr->s6_addr32[2 * half]) << 32 | ntohl(addr->s6_addr32[2 * half + 1]);
 }
 
+/* People write 0.0.0.0 for "any", and it would match nobody. */
+static bool srpt_addr_is_host(const struct in6_addr *addr)
+{
+	if (ipv6_addr_v4mapped(addr))
+		return addr->s6_addr32[3] && !ipv4_is_multicast(addr->s6_addr32[3]);
+	return !ipv6_addr_any(addr) && !ipv6_addr_is_multicast(addr);
+}
+
 /* A GUID, a GID, an address, or an address with a prefix length. */
 bool srpt_source_parse(const char *text, struct srpt_source *source)
 {
@@ -101,15 +109,15 @@ bool srpt_source_parse(const char *text, struct srpt_source *source)
 	*source = (struct srpt_source){ .prefix_len = 128 };
 	source->is_guid = srpt_guid_parse(text, &source->guid);
 	if (source->is_guid)
-		return true;
+		return source->guid;
 	if (srpt_port_id_parse(text, &halves)) {
 		srpt_halves_to_addr(halves, &source->addr);
-		return true;
+		return srpt_addr_is_host(&source->addr);
 	}
 	if (!srpt_ip_parse(text, slash - text, &source->addr))
 		return false;
 	if (!*slash)
-		return true;
+		return srpt_addr_is_host(&source->addr);
 
 	if (kstrtouint(slash + 1, 10, &bits) || bits > 128)
 		return false;
@@ -136,6 +144,13 @@ int srpt_source_format(char *buf, size_t size, const struct srpt_source *source)
 	return len + scnprintf(buf + len, size - len, "/%d", bits);
 }
 
+/* An IPv6 subnet does not cover IPv4 peers, although their mapped addresses may lie in it. */
+static bool srpt_source_covers(const struct srpt_source *source, const struct in6_addr *addr)
+{
+	return (source->prefix_len >= SRPT_V4_MAPPED_BITS || !ipv6_addr_v4mapped(addr)) &&
+	       ipv6_prefix_equal(addr, &source->addr, source->prefix_len);
+}
+
 /* 0 if the peer is not covered; otherwise the higher, the more exactly. */
 int srpt_source_rank(const struct srpt_source *source, const struct srpt_origin *origin)
 {
@@ -144,10 +159,8 @@ int srpt_source_rank(const struct srpt_source *source, const struct srpt_origin 
 		       srpt_addr_half(&origin->peer_gid, 1) == source->guid ?
 		       SRPT_RANK_SOURCE_GUID : 0;
 
-	if ((origin->rdma_cm &&
-	     ipv6_prefix_equal(&origin->peer_ip, &source->addr, source->prefix_len)) ||
-	    (origin->has_path &&
-	     ipv6_prefix_equal(&origin->peer_gid, &source->addr, source->prefix_len)))
+	if ((origin->rdma_cm && srpt_source_covers(source, &origin->peer_ip)) ||
+	    (origin->has_path && srpt_source_covers(source, &origin->peer_gid)))
 		return source->prefix_len + 1;
 	return 0;
 }

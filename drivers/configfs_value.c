@@ -64,7 +64,7 @@ ssize_t srpt_list_show(const struct srpt_list_type *type, const void *items, u32
 int srpt_label_store(const struct srpt_place *place, const char *page, char *label)
 {
 	if (!srpt_label_parse(page, label))
-		return srpt_bad_value(place, page, "one line of 63 bytes at most, or none");
+		return srpt_bad_value(place, page, "one line of UTF-8, 63 bytes at most, or none");
 	return 0;
 }
 

@@ -204,6 +204,31 @@ bool srpt_portal_accepts(const struct srpt_portal *portal, const struct in6_addr
 	return ipv6_addr_equal(&portal->addr, addr);
 }
 
+/* Bytes that are not UTF-8 would make rtslib fail to save any fabric's configuration. */
+static bool srpt_text_is_clean(const u8 *text, size_t len)
+{
+	static const u32 least[] = { 0, 0x80, 0x800, 0x10000 };
+	const u8 *end = text + len;
+	unsigned int i, more;
+	u32 c;
+
+	while (text < end) {
+		c = *text++;
+		more = (c >= 0xc0) + (c >= 0xe0) + (c >= 0xf0);
+		if (more > end - text || (!more && (!isascii(c) || iscntrl(c))))
+			return false;
+		c &= 0x7f >> more;
+		for (i = 0; i < more; i++, text++) {
+			if ((*text & 0xc0) != 0x80)
+				return false;
+			c = c << 6 | (*text & 0x3f);
+		}
+		if (c < least[more] || c > 0x10ffff || (c >= 0xd800 && c <= 0xdfff))
+			return false;
+	}
+	return true;
+}
+
 bool srpt_port_ref_parse(const char *text, struct srpt_port_ref *ref)
 {
 	const char *colon = strchr(text, ':');
@@ -211,13 +236,14 @@ bool srpt_port_ref_parse(const char *text, struct srpt_port_ref *ref)
 
 	memset(ref, 0, sizeof(*ref));
 	if (srpt_guid_parse(text, &ref->guid))
-		return true;
+		return ref->guid;
 	if (srpt_source_parse(text, &source)) {
 		ref->gid_prefix = srpt_addr_half(&source.addr, 0);
 		ref->guid = srpt_addr_half(&source.addr, 1);
 		return ref->gid_prefix && !strchr(text, '/');
 	}
-	if (!colon || colon == text || colon - text >= sizeof(ref->device))
+	if (!colon || colon == text || colon - text >= sizeof(ref->device) ||
+	    !srpt_text_is_clean(text, colon - text))
 		return false;
 	memcpy(ref->device, text, colon - text);
 	return !kstrtou32(colon + 1, 10, &ref->num) && ref->num;
@@ -279,18 +305,15 @@ free:
 /* One line of text, without the space around it. "none" is the empty label. */
 bool srpt_label_parse(const char *text, char label[SRPT_LABEL_BYTES])
 {
-	size_t i, len;
+	size_t len;
 
 	while (isascii(*text) && isspace(*text))
 		text++;
 	len = strlen(text);
 	while (len && isascii(text[len - 1]) && isspace(text[len - 1]))
 		len--;
-	if (len >= SRPT_LABEL_BYTES)
+	if (len >= SRPT_LABEL_BYTES || !srpt_text_is_clean(text, len))
 		return false;
-	for (i = 0; i < len; i++)
-		if (isascii(text[i]) && iscntrl(text[i]))
-			return false;
 
 	memset(label, 0, SRPT_LABEL_BYTES);
 	if (len != 4 || strncmp(text, "none", len))

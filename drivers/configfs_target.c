@@ -54,20 +54,18 @@ static int srpt_config_apply(struct srpt_target *target, struct srpt_config *con
 	srpt_config_swap(target, config);
 	if (!was_named && srpt_target_is_named(target))
 		ret = srpt_target_check_limits(target);
-	if (!ret) {
-		srpt_reconcile();
-		/* A target that has failed already must stay free to change. */
-		if (listeners_changed && !had_failed)
-			ret = target->error;
+	/* A target that has failed already must stay free to change. */
+	if (!ret && listeners_changed && !had_failed) {
+		ret = srpt_target_listen(target);
 		if (ret)
 			srpt_cfg_warn("%s/%s/%s: %s; choose another", target->wwn->name,
 				      target->tpg_name, file, target->failure);
 	}
-	if (ret) {
+	if (ret)
 		srpt_config_swap(target, config);
-		srpt_reconcile();
+	srpt_reconcile();
+	if (ret)
 		return ret;
-	}
 	srpt_acl_protect_generated(&target->se_tpg, target->config.demo_mode_write_protect);
 	srpt_login_recheck(target, access_changed);
 	return 0;

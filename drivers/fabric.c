@@ -10,6 +10,7 @@
 #include "acl.h"
 #include "channel.h"
 #include "configfs.h"
+#include "login.h"
 #include "reconcile.h"
 #include "engine/lio.h"
 
@@ -34,17 +35,20 @@ static ssize_t srpt_discovery_rdma_cm_port_show(struct config_item *item, char *
 
 static int srpt_set_rdma_cm_port(u16 port)
 {
+	struct srpt_target *target;
 	u16 old;
 	int ret;
 
 	mutex_lock(&srpt_mutex);
 	old = srpt_rdma_cm_port;
 	WRITE_ONCE(srpt_rdma_cm_port, port);
-	ret = srpt_reconcile();
-	if (ret) {
+	ret = srpt_listen_shared_port();
+	if (ret)
 		WRITE_ONCE(srpt_rdma_cm_port, old);
-		srpt_reconcile();
-	}
+	srpt_reconcile();
+	if (srpt_rdma_cm_port != old)
+		list_for_each_entry(target, &srpt_targets, node)
+			srpt_login_recheck(target, true);
 	mutex_unlock(&srpt_mutex);
 	return ret;
 }
@@ -258,4 +262,5 @@ void srpt_fabric_exit(void)
 {
 	target_unregister_template(&srpt_fabric_ops);
 	srpt_set_rdma_cm_port(0);
+	srpt_reconcile_exit();
 }

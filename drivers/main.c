@@ -56,13 +56,8 @@ static bool __init srpt_param_valid(const char *name, unsigned int value, unsign
 	return false;
 }
 
-static void srpt_hardware_changed(void)
-{
-	srpt_reconcile();
-}
-
 static const struct srpt_device_ops srpt_device_ops = {
-	.changed = srpt_hardware_changed,
+	.changed = srpt_reconcile,
 	.leaving = srpt_channels_close_device,
 };
 

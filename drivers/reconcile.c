@@ -23,7 +23,19 @@ struct srpt_listener {
 	bool wanted;
 };
 
+/* Nothing tells us when a service ID or memory becomes free. */
+#define SRPT_RETRY_DELAY	(2 * HZ)
+
 static LIST_HEAD(srpt_listeners);
+
+static void srpt_retry_work(struct work_struct *work)
+{
+	mutex_lock(&srpt_mutex);
+	srpt_reconcile();
+	mutex_unlock(&srpt_mutex);
+}
+
+static DECLARE_DELAYED_WORK(srpt_retry, srpt_retry_work);
 
 static int srpt_listener_want(struct ib_device *ibdev, int family, u64 number)
 {
@@ -62,10 +74,8 @@ static void srpt_listeners_sweep(void)
 	struct srpt_listener *listener, *next;
 
 	list_for_each_entry_safe(listener, next, &srpt_listeners, node) {
-		if (listener->wanted) {
-			listener->wanted = false;
+		if (listener->wanted)
 			continue;
-		}
 		if (listener->ibdev)
 			srpt_ib_unlisten(listener->id);
 		else
@@ -75,7 +85,8 @@ static void srpt_listeners_sweep(void)
 	}
 }
 
-static int srpt_listen_shared_port(void)
+/* Opens what discovery_auth/rdma_cm_port needs, and closes nothing. */
+int srpt_listen_shared_port(void)
 {
 	int ret;
 
@@ -94,8 +105,11 @@ static const char *srpt_listen_error(int error)
 	return error == -ENOMEM ? "out of memory" : "the CM refused";
 }
 
-/* A disabled target listens too, so that it can say why it refuses. */
-static void srpt_target_listen(struct srpt_target *target)
+/*
+ * Opens what the target needs, and closes nothing, so a change can be tried before
+ * it is kept. A disabled target listens too, so that it can say why it refuses.
+ */
+int srpt_target_listen(struct srpt_target *target)
 {
 	const struct srpt_access *access = &target->config.access;
 	u64 service_id = srpt_target_service_id(target);
@@ -126,6 +140,7 @@ static void srpt_target_listen(struct srpt_target *target)
 			 "cannot listen on RDMA CM port %u: %s (%d)", portal->port,
 			 srpt_listen_error(ret), ret);
 	}
+	return target->error;
 }
 
 /* LIO's name for a GUID-named target is the port's GID, as the in-tree driver has it. */
@@ -183,8 +198,8 @@ static bool srpt_target_advertised(const struct srpt_target *target, const struc
 	return target->enabled && !target->error && srpt_target_serves(target, port);
 }
 
-/* Without memory for the list, nothing is advertised until the next change. */
-static void srpt_port_advertise(struct srpt_port *port)
+/* Without memory for the list, nothing is advertised. */
+static int srpt_port_advertise(struct srpt_port *port)
 {
 	struct srpt_dm_service *services = NULL;
 	struct srpt_target *target;
@@ -199,32 +214,43 @@ static void srpt_port_advertise(struct srpt_port *port)
 			if (count < room && srpt_target_advertised(target, port))
 				count = srpt_service_add(services, count, target);
 	srpt_discovery_set(&port->discovery, services, count);
+	return room && !services ? -ENOMEM : 0;
 }
 
 /**
  * srpt_reconcile() - make listeners and discovery fit the targets and the ports
  *
  * A target whose listener could not be had keeps the error, and is tried again
- * on the next call.
+ * shortly.
  *
  * Context: under srpt_mutex.
- * Return: the error of the listener for discovery_auth/rdma_cm_port, or 0.
  */
-int srpt_reconcile(void)
+void srpt_reconcile(void)
 {
+	struct srpt_listener *listener;
 	struct srpt_target *target;
 	struct srpt_port *port;
-	int ret;
+	bool failed = false;
 
 	lockdep_assert_held(&srpt_mutex);
-	ret = srpt_listen_shared_port();
+	list_for_each_entry(listener, &srpt_listeners, node)
+		listener->wanted = false;
+	srpt_listen_shared_port();
 	list_for_each_entry(target, &srpt_targets, node) {
 		srpt_target_learn_name(target);
-		srpt_target_listen(target);
+		if (srpt_target_listen(target))
+			failed = true;
 	}
 	list_for_each_entry(port, &srpt_ports, node)
-		if (srpt_port_is_ib(port))
-			srpt_port_advertise(port);
+		if (srpt_port_is_ib(port) && srpt_port_advertise(port))
+			failed = true;
 	srpt_listeners_sweep();
-	return ret;
+	if (failed)
+		queue_delayed_work(srpt_control_wq, &srpt_retry, SRPT_RETRY_DELAY);
+}
+
+/* Once the last target is gone, so that nothing can fail any more. */
+void srpt_reconcile_exit(void)
+{
+	cancel_delayed_work_sync(&srpt_retry);
 }

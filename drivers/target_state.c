@@ -13,17 +13,18 @@
 #include "cm.h"
 #include "target.h"
 
-#define SRPT_MAX_LOCAL_ADDRS	256
+#define SRPT_SPARE_ADDRS	64
 #define SRPT_LINE_BYTES		192
 #define SRPT_DEFAULT_PKEY	0xffff
 #define SRPT_PKEY_FULL_MEMBER	0x8000
 
 struct srpt_local_addrs {
-	unsigned int count;
+	unsigned int room;
+	unsigned int count;	/* goes on past @room */
 	struct {
 		struct in6_addr addr;
 		int ifindex;
-	} list[SRPT_MAX_LOCAL_ADDRS];
+	} list[];
 };
 
 /* The ways in that a walk has found. */
@@ -39,10 +40,11 @@ struct srpt_ways {
 static void srpt_local_addr_add(struct srpt_local_addrs *addrs, const struct in6_addr *addr,
 				int ifindex)
 {
-	if (addrs->count == SRPT_MAX_LOCAL_ADDRS)
-		return;
-	addrs->list[addrs->count].addr = *addr;
-	addrs->list[addrs->count++].ifindex = ifindex;
+	if (addrs->count < addrs->room) {
+		addrs->list[addrs->count].addr = *addr;
+		addrs->list[addrs->count].ifindex = ifindex;
+	}
+	addrs->count++;
 }
 
 static void srpt_netdev_addrs(struct net_device *netdev, struct srpt_local_addrs *addrs)
@@ -69,16 +71,22 @@ static void srpt_netdev_addrs(struct net_device *netdev, struct srpt_local_addrs
 
 static struct srpt_local_addrs *srpt_local_addrs_get(void)
 {
-	struct srpt_local_addrs *addrs = kvzalloc(sizeof(*addrs), GFP_KERNEL);
+	unsigned int room = SRPT_SPARE_ADDRS;
+	struct srpt_local_addrs *addrs;
 	struct net_device *netdev;
 
-	if (!addrs)
-		return NULL;
-	rcu_read_lock();
-	for_each_netdev_rcu(&init_net, netdev)
-		if (!(netdev->flags & IFF_LOOPBACK))
-			srpt_netdev_addrs(netdev, addrs);
-	rcu_read_unlock();
+	while ((addrs = kvzalloc(struct_size(addrs, list, room), GFP_KERNEL))) {
+		addrs->room = room;
+		rcu_read_lock();
+		for_each_netdev_rcu(&init_net, netdev)
+			if (!(netdev->flags & IFF_LOOPBACK))
+				srpt_netdev_addrs(netdev, addrs);
+		rcu_read_unlock();
+		if (addrs->count <= room)
+			break;
+		room = addrs->count + SRPT_SPARE_ADDRS;
+		kvfree(addrs);
+	}
 	return addrs;
 }
 
@@ -110,17 +118,30 @@ static void srpt_ways_add_path(struct srpt_ways *ways, const struct srpt_port *p
 		      port->gid_prefix, port->guid, pkey, srpt_target_service_id(ways->target));
 }
 
+/* A full member can be reached by every host in its partition, so that is preferred. */
+static u16 srpt_port_best_pkey(const struct srpt_port *port)
+{
+	u16 pkey, limited = 0;
+	int index;
+
+	for (index = 0; !ib_get_cached_pkey(srpt_port_ibdev(port), port->num, index, &pkey); index++) {
+		if (!(pkey & SRPT_PKEY_MASK))
+			continue;
+		if (pkey & SRPT_PKEY_FULL_MEMBER)
+			return pkey;
+		limited = limited ?: pkey;
+	}
+	return limited ?: SRPT_DEFAULT_PKEY;
+}
+
 static void srpt_ways_find_ib(struct srpt_ways *ways, const struct srpt_port *port)
 {
 	const struct srpt_pkeys *pkeys = &ways->target->config.access.pkeys;
 	struct ib_device *ibdev = srpt_port_ibdev(port);
-	u16 i, index, pkey;
+	u16 i, index;
 
-	if (!pkeys->count) {
-		if (ib_get_cached_pkey(ibdev, port->num, 0, &pkey) || !pkey)
-			pkey = SRPT_DEFAULT_PKEY;
-		srpt_ways_add_path(ways, port, pkey | SRPT_PKEY_FULL_MEMBER);
-	}
+	if (!pkeys->count)
+		srpt_ways_add_path(ways, port, srpt_port_best_pkey(port) | SRPT_PKEY_FULL_MEMBER);
 	for (i = 0; i < pkeys->count; i++) {
 		if (!ib_find_cached_pkey(ibdev, port->num, pkeys->keys[i], &index))
 			srpt_ways_add_path(ways, port, pkeys->keys[i] | SRPT_PKEY_FULL_MEMBER);

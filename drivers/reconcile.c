@@ -56,7 +56,8 @@ static int srpt_listener_want(struct ib_device *ibdev, int family, u64 number)
 	id = ibdev ? srpt_ib_listen(ibdev, number) : srpt_rdma_listen(family, number);
 	if (IS_ERR(id)) {
 		kfree(listener);
-		return PTR_ERR(id);
+		/* The RDMA CM's answer when one address of the machine has the port number. */
+		return PTR_ERR(id) == -EADDRNOTAVAIL ? -EADDRINUSE : PTR_ERR(id);
 	}
 	*listener = (struct srpt_listener){
 		.ibdev = ibdev,

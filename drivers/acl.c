@@ -162,7 +162,8 @@ static void srpt_acl_protect(struct se_node_acl *se_acl, bool read_only)
 		/* A LUN keeps its device until it has taken this entry away. */
 		dev = rcu_dereference_protected(entry->se_lun->lun_se_dev,
 						lockdep_is_held(&se_acl->lun_entry_mutex));
-		entry->lun_access_ro = read_only && dev->transport->get_device_type(dev) == TYPE_DISK;
+		entry->lun_access_ro = read_only &&
+				       dev->transport->get_device_type(dev) == TYPE_DISK;
 	}
 	mutex_unlock(&se_acl->lun_entry_mutex);
 }

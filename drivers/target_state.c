@@ -122,9 +122,9 @@ static void srpt_ways_add_path(struct srpt_ways *ways, const struct srpt_port *p
 static u16 srpt_port_best_pkey(const struct srpt_port *port)
 {
 	u16 pkey, limited = 0;
-	int index;
+	int i;
 
-	for (index = 0; !ib_get_cached_pkey(srpt_port_ibdev(port), port->num, index, &pkey); index++) {
+	for (i = 0; !ib_get_cached_pkey(srpt_port_ibdev(port), port->num, i, &pkey); i++) {
 		if (!(pkey & SRPT_PKEY_MASK))
 			continue;
 		if (pkey & SRPT_PKEY_FULL_MEMBER)
@@ -231,7 +231,8 @@ static ssize_t srpt_show_blocked(const struct srpt_port *port, char *page)
 
 	switch (srpt_port_state(port)) {
 	case IB_PORT_ACTIVE:
-		return sysfs_emit(page, "waiting: for port %s:%u to join a partition in attrib/pkeys\n",
+		return sysfs_emit(page,
+				  "waiting: for port %s:%u to join a partition in attrib/pkeys\n",
 				  device, port->num);
 	case IB_PORT_INIT:
 	case IB_PORT_ARMED:

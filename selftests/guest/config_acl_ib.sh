@@ -22,7 +22,7 @@ kind()
 	mkdir "$TPG/acls/$1" || return
 	attribs "$TPG/acls/$1" "${@:2}" && admitted "$1" from 1 "$OWN" && refused no_acl from 2 "$OWN"
 	status=$?
-	rmdir "$TPG/acls/$1" && return $status
+	rmdir "$TPG/acls/$1" && return "$status"
 }
 
 colons()

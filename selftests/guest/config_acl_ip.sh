@@ -31,7 +31,7 @@ with_acl()
 	# shellcheck disable=SC2086
 	attribs "$acl" $2 && "${@:3}"
 	status=$?
-	rmdir "$acl" && return $status
+	rmdir "$acl" && return "$status"
 }
 
 # tells_apart ACL 'HOST' CAUSE 'OTHER-HOST': hosts are arguments for "from".
@@ -69,13 +69,13 @@ same_acl()
 # wins ACL: it is the one chosen, and then goes.
 wins()
 {
-	admitted "$1" from $INITIATOR_IP && rmdir "$TPG/acls/$1"
+	admitted "$1" from "$INITIATOR_IP" && rmdir "$TPG/acls/$1"
 }
 
 # closes COMMAND...: it ends the session from INITIATOR_IP, and not the other.
 closes()
 {
-	from $INITIATOR_IP && live_sessions 2 && "$@" && live_sessions 1 &&
+	from "$INITIATOR_IP" && live_sessions 2 && "$@" && live_sessions 1 &&
 		live_sessions 1 "session=$BYSTANDER" && srp_logout
 }
 

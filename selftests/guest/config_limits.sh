@@ -13,7 +13,7 @@ fill()
 	TPGS=()
 	for ((i = 1; i <= $2 + 1; i++)); do
 		# shellcheck disable=SC2059
-		printf -v name "$1" $i
+		printf -v name "$1" "$i"
 		TPGS+=("$SRPT/$name/tpgt_1")
 	done
 	mkdir -p "${TPGS[@]}" || return

@@ -13,7 +13,7 @@ HOST_ID=0x00000000000000000011223344550b01
 export_disk()
 {
 	backstore_ramdisk "$2" 4 && target_create "0x$1$IOC" && attribs "$TPG" ports=swib0:1 &&
-		lun_add 0 "$2" && acl_add $HOST_ID && target_enable
+		lun_add 0 "$2" && acl_add "$HOST_ID" && target_enable
 }
 
 one_controller()
@@ -48,7 +48,7 @@ fill()
 	local i name dirs=() dir
 
 	for ((i = 1; i <= $1; i++)); do
-		printf -v name '0x30000000%08x%s' $i $IOC
+		printf -v name '0x30000000%08x%s' "$i" "$IOC"
 		dirs+=("$SRPT/$name/tpgt_1")
 	done
 	mkdir -p "${dirs[@]/%//acls/$HOST_ID}" || return

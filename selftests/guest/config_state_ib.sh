@@ -11,7 +11,7 @@ HOST_ID=0x00000000000000000011223344550b01
 # The line that ibsrpdm prints first has this in it, and works.
 found_with()
 {
-	discover && contains "${FOUND[0]-}" "$1" && admitted $HOST_ID srp_login "${FOUND[0]},$SMALL"
+	discover && contains "${FOUND[0]-}" "$1" && admitted "$HOST_ID" srp_login "${FOUND[0]},$SMALL"
 }
 
 must target_load

@@ -19,7 +19,7 @@ addresses()
 
 gets_in()
 {
-	admitted $INITIATOR_IP login_by "$PORTAL" "src=$INITIATOR_IP"
+	admitted "$INITIATOR_IP" login_by "$PORTAL" "src=$INITIATOR_IP"
 }
 
 # listeners PORT: print the CM's IDs of those that listen there.

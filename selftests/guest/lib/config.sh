@@ -186,6 +186,6 @@ rtslib_up()
 targetcli_run()
 {
 	OUTPUT=$({ echo 'set global auto_save_on_exit=false color_mode=false'; cat; echo exit; } |
-		targetcli 2>&1) && [[ $OUTPUT != *Traceback* ]] ||
-		fail "targetcli: ${OUTPUT//$'\n'/$'\n# '}"
+		targetcli 2>&1) && [[ $OUTPUT != *Traceback* ]] && return
+	fail "targetcli: ${OUTPUT//$'\n'/$'\n# '}"
 }

@@ -10,7 +10,8 @@ struct id128 {
 	uint64_t high, low;
 };
 
-#define DEFAULT_SUBNET_PREFIX 0xfe80000000000000ULL
+#define DEFAULT_SUBNET_PREFIX	0xfe80000000000000ULL
+#define PKEY_FULL		0x8000	/* set for a full member, clear for a limited one */
 
 /* 16 hex digits in any case: plain, after 0x, or grouped by colons or dashes. */
 bool guid_parse(const char *text, uint64_t *guid);

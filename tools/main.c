@@ -44,8 +44,11 @@ static const struct verb *const verbs[] = {
 	&verb_alua_list,
 	&verb_ports,
 	&verb_metrics,
+	&verb_doctor,
 	&verb_rejects,
 	&verb_explain,
+	&verb_debug_on,
+	&verb_debug_off,
 };
 
 /* Whether @word is the verb's name, or the first word of it. */

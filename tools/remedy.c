@@ -7,7 +7,6 @@
 #include "sys.h"
 
 #define PARAMETERS_DIR	"/sys/module/ib_srpt/parameters"
-#define PKEY_FULL	0x8000
 
 struct incident {
 	const struct record *record;

@@ -19,6 +19,7 @@ _srptctl_values()
 	*HOST*)		_srptctl_column 2 acl list; _srptctl_column 3 acl list ;;
 	GROUP)		_srptctl_column 2 alua list ;;
 	PORT)		_srptctl_column 1 ports ;;
+	AREA)		printf '%s\n' cm login discovery tmf all ;;
 	TYPE)		printf '%s\n' block file ramdisk ;;
 	*FILE*NAME)	_srptctl_column 1 backstore list ;;
 	esac

@@ -39,3 +39,9 @@ bool target_serves(const struct target *target, const struct rdma_port *port)
 	strings_free(&items);
 	return listed;
 }
+
+bool target_has_portal(const struct model *model, const struct target *target)
+{
+	return attrs_get(&target->attrs, "portals") ||
+	       (model->rdma_cm_port && str_eq(target_setting(target, "ports"), "auto"));
+}

@@ -12,5 +12,7 @@ char *target_operand(const struct model *model, const struct target *target);
 const char *target_setting(const struct target *target, const char *key);
 /* Whether its "ports" setting covers @port. */
 bool target_serves(const struct target *target, const struct rdma_port *port);
+/* Whether it takes logins through the RDMA CM. */
+bool target_has_portal(const struct model *model, const struct target *target);
 
 #endif

@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Logins that went wrong: those in the journal, and those that never reached the driver. */
+#include <inttypes.h>
+#include <time.h>
+
+#include "doctor.h"
+#include "remedy.h"
+
+#define RECENT_SECONDS	600
+/* When the journal is this long it may have dropped records, and its sums are no use. */
+#define JOURNAL_RECORDS	256
+
+static bool same(const struct record *a, const struct record *b, const char *key)
+{
+	return str_eq(record_get(a, key), record_get(b, key));
+}
+
+static bool logged_in_since(const struct patient *patient, const struct record *record)
+{
+	vec_for_each(session, &patient->sessions.records)
+		if (same(session, record, "initiator") && same(session, record, "port") &&
+		    (same(session, record, "target") || !record_get(record, "target")) &&
+		    time(NULL) - record_u64(session, "age_s") + 1 >= record_u64(record, "time"))
+			return true;
+	return false;
+}
+
+static void check_record(const struct patient *patient, const struct record *record)
+{
+	bool lost = record_is(record, "event", "lost");
+	struct finding *finding;
+	struct remedy remedy;
+
+	if (record_u64(record, "time") + RECENT_SECONDS < (uint64_t)time(NULL) ||
+	    (!lost && logged_in_since(patient, record)))
+		return;
+	remedy_find(&remedy, record, &patient->live);
+	if (!remedy.fixed && (remedy.target || !record_get(record, "target"))) {
+		finding = report_add(patient->report, LEVEL_WARNING,
+				     lost ? "channel-lost" : "login-failed", "%s from %s (%s): %s",
+				     lost ? "a channel was lost" : "a login failed",
+				     record_get(record, "initiator") ?: "-",
+				     record_get(record, "peer") ?: "-",
+				     record_get(record, "cause") ?: "-");
+		say_evidence(finding, "%s", record_get(record, "text") ?: "-");
+		if (remedy.command) {
+			say_next(finding, "This command %s.", remedy.effect);
+			say_command(finding, "%s", remedy.command);
+		} else {
+			say_next(finding, "'srptctl rejects' shows when and how often.");
+		}
+	}
+	free(remedy.command);
+}
+
+/* The CM also sends a REJ when we give up on a REP. */
+static uint64_t own_rejects(const struct patient *patient, const struct rdma_port *port)
+{
+	uint64_t count = 0;
+
+	vec_for_each(record, &patient->journal)
+		if (record_is(record, "port", port->name) &&
+		    (record_is(record, "event", "refused") ||
+		     record_is(record, "cause", "rep_timeout")))
+			count += record_u64(record, "count");
+	return count;
+}
+
+static bool has_sessions(const struct patient *patient, const struct rdma_port *port)
+{
+	vec_for_each(session, &patient->sessions.records)
+		if (record_is(session, "port", port->name))
+			return true;
+	return false;
+}
+
+/* The counter is never reset, so this is no fault once hosts are getting in. */
+static void check_cm_rejects(const struct patient *patient, const struct rdma_port *port)
+{
+	uint64_t sent = port_number(port, "cm_tx_msgs/rej"), own = own_rejects(patient, port);
+	struct finding *finding;
+
+	if (sent <= own)
+		return;
+	finding = report_add(patient->report, has_sessions(patient, port) ? LEVEL_NOTE : LEVEL_WARNING,
+			     "cm-rejects", "port %s rejected requests that never reached the driver",
+			     port->name);
+	say_evidence(finding, "Since the adapter appeared its CM has sent %" PRIu64 " REJs. The journal accounts for %" PRIu64 ".",
+		     sent, own);
+	say_likely(finding, "Nothing listened for them (REJ reason 8): the initiator has the wrong service_id or port number, or came before the target was made. Stale connections and other RDMA services count too.");
+	say_next(finding, "Compare the initiator's login line with these, and pass its kernel log to 'srptctl explain'.");
+	say_command(finding, "srptctl target login");
+}
+
+void check_logins(const struct patient *patient)
+{
+	vec_for_each(record, &patient->journal)
+		check_record(patient, record);
+	if (patient->live.driver != DRIVER_OURS || patient->journal.count >= JOURNAL_RECORDS)
+		return;
+	vec_for_each(port, &patient->ports)
+		if (patient_target_on(patient, port))
+			check_cm_rejects(patient, port);
+}

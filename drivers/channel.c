@@ -8,6 +8,7 @@
  */
 
 #include <linux/slab.h>
+#include <linux/wait_bit.h>
 #include <target/target_core_fabric.h>
 
 #include "srpt.h"
@@ -17,6 +18,7 @@
 
 #define SRPT_MAX_PENDING_LOGINS	256
 #define SRPT_MRA_AFTER		(HZ / 2)
+#define SRPT_RTU_WAIT		(HZ / 2)
 /* Within the time that the MRA asks for. */
 #define SRPT_FENCE_TIMEOUT	(60 * HZ)
 
@@ -104,7 +106,7 @@ static void srpt_channel_refuse(struct srpt_channel *channel, const struct srpt_
 void srpt_channel_event(struct srpt_channel *channel, enum srpt_channel_event event, u32 reason)
 {
 	static const char *const names[] = {
-		[SRPT_EVENT_ESTABLISHED] = "RTU received",
+		[SRPT_EVENT_ESTABLISHED] = "RTU received, or implied",
 		[SRPT_EVENT_DISCONNECTED] = "DREQ received",
 		[SRPT_EVENT_TIMED_OUT] = "REP timed out",
 	};
@@ -117,8 +119,10 @@ void srpt_channel_event(struct srpt_channel *channel, enum srpt_channel_event ev
 		srpt_cm_dbg("channel %u: %s\n", channel->id, names[event]);
 	}
 	/* The full barrier publishes the reason. */
-	if (!test_and_set_bit(event, &channel->events))
-		srpt_channel_kick(channel);
+	if (test_and_set_bit(event, &channel->events))
+		return;
+	srpt_channel_kick(channel);
+	wake_up_var(&channel->events);
 }
 
 /* LIO's close_session. It holds no reference, so teardown waits for this to finish. */
@@ -186,13 +190,8 @@ static unsigned int srpt_channel_timeout_secs(const struct srpt_channel *channel
 
 static void srpt_channel_step_accepted(struct srpt_channel *channel)
 {
-	bool rtu = test_bit(SRPT_EVENT_ESTABLISHED, &channel->events);
-
-	if (rtu || READ_ONCE(channel->engine->heard)) {
-		if (!rtu) {
-			srpt_cm_dbg("channel %u: an IU came before the RTU\n", channel->id);
-			channel->cm->establish(channel->cm_id);
-		}
+	if (test_bit(SRPT_EVENT_ESTABLISHED, &channel->events) ||
+	    READ_ONCE(channel->engine->heard)) {
 		mutex_lock(&srpt_mutex);
 		srpt_channel_set_state(channel, SRPT_CHANNEL_LIVE);
 		mutex_unlock(&srpt_mutex);
@@ -211,6 +210,14 @@ static void srpt_channel_step_live(struct srpt_channel *channel)
 	if (time_before(jiffies, channel->last_tick + SRPT_ENGINE_TICK / 2))
 		return;
 	channel->last_tick = jiffies;
+	/*
+	 * Not at the first IU, when the RTU is usually on its way: if a DREQ follows
+	 * this closely, the CM goes on repeating the REP and cannot destroy the ID.
+	 */
+	if (!READ_ONCE(channel->events)) {
+		srpt_cm_dbg("channel %u: IUs came and no RTU; doing without it\n", channel->id);
+		channel->cm->establish(channel->cm_id);
+	}
 	srpt_engine_tick(channel->engine, srpt_channel_timeout_secs(channel));
 }
 
@@ -243,7 +250,7 @@ static void srpt_channel_check_harmless(struct srpt_channel *channel)
 	mutex_unlock(&srpt_mutex);
 }
 
-/* Takes the connection away. Every wait here is short, and none is for the peer. */
+/* Takes the connection away. Every wait here is short, whatever the peer does. */
 static void srpt_channel_step_closing(struct srpt_channel *channel)
 {
 	struct srpt_engine *engine = channel->engine;
@@ -254,11 +261,18 @@ static void srpt_channel_step_closing(struct srpt_channel *channel)
 							   SRPT_NO_NUMBER);
 
 		srpt_login_refuse(channel, &refusal);
+	} else if (engine && !READ_ONCE(channel->events)) {
+		/* The CM takes an unconfirmed REP back with a REJ. */
+		atomic64_inc(&channel->port->rejects);
 	}
 	srpt_channel_check_harmless(channel);
 
 	if (engine) {
 		srpt_engine_finish_logout(engine);
+		/* Until the CM is established it would end the connection with a REJ. */
+		if (READ_ONCE(engine->heard))
+			wait_var_event_timeout(&channel->events, READ_ONCE(channel->events),
+					       SRPT_RTU_WAIT);
 		srpt_cm_dbg("channel %u: %s sent\n", channel->id,
 			    test_bit(SRPT_EVENT_DISCONNECTED, &channel->events) ? "DREP" : "DREQ");
 		channel->cm->disconnect(channel->cm_id);
@@ -376,13 +390,14 @@ static void srpt_channel_work(struct work_struct *work)
 
 /* For a request that gets no channel. Refusing it must need no memory. */
 static noinline void srpt_request_refuse(const struct srpt_cm_request *request,
-					 struct srpt_refusal refusal)
+					 struct srpt_port *port, struct srpt_refusal refusal)
 {
 	static DEFINE_MUTEX(lock);
 	static struct srpt_channel spare;
 
 	mutex_lock(&lock);
 	memset(&spare, 0, sizeof(spare));
+	spare.port = port;
 	srpt_login_read(&spare, request);
 	srpt_login_refuse(&spare, &refusal);
 	mutex_unlock(&lock);
@@ -408,7 +423,7 @@ struct srpt_channel *srpt_channel_request(const struct srpt_cm_request *request)
 	if (!atomic_add_unless(&srpt_pending_logins, 1, SRPT_MAX_PENDING_LOGINS)) {
 		refusal = srpt_refusal(SRPT_CAUSE_TOO_MANY_LOGINS, SRPT_MAX_PENDING_LOGINS,
 				       SRPT_MAX_PENDING_LOGINS);
-		goto put_port;
+		goto refuse;
 	}
 	channel = kzalloc(sizeof(*channel), GFP_KERNEL | __GFP_NOWARN);
 	if (!channel) {
@@ -433,10 +448,10 @@ free_channel:
 	kfree(channel);
 uncount:
 	atomic_dec(&srpt_pending_logins);
-put_port:
-	srpt_port_put(port);
 refuse:
-	srpt_request_refuse(request, refusal);
+	srpt_request_refuse(request, port, refusal);
+	if (port)
+		srpt_port_put(port);
 	return NULL;
 }
 

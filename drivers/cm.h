@@ -21,7 +21,7 @@ struct srpt_cm_ops {
 	void (*reject)(void *id, const struct srpt_wire_login_rej *rej);
 	/* Optional: asks the initiator to wait longer for the answer. */
 	void (*delay)(void *id);
-	/* An IU has arrived, so the RTU need not. */
+	/* IUs have arrived, so the RTU need not. SRPT_EVENT_ESTABLISHED follows. */
 	void (*establish)(void *id);
 	/* Sends the DREQ, or the DREP, and does not wait. */
 	void (*disconnect)(void *id);

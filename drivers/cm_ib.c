@@ -125,6 +125,7 @@ static int srpt_ib_event(struct ib_cm_id *id, const struct ib_cm_event *event)
 	case IB_CM_SIDR_REQ_RECEIVED:
 		return -EPROTO;
 	case IB_CM_RTU_RECEIVED:
+	case IB_CM_USER_ESTABLISHED:
 		srpt_channel_event(id->context, SRPT_EVENT_ESTABLISHED, 0);
 		break;
 	case IB_CM_DREQ_RECEIVED:

@@ -16,6 +16,7 @@ struct srpt_port {
 	u32 num;
 	u64 gid_prefix;			/* the two halves of its first GID */
 	u64 guid;
+	atomic64_t rejects;		/* REJs that we caused */
 	struct srpt_discovery discovery;
 };
 

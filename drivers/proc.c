@@ -146,8 +146,9 @@ static void srpt_show_ports(struct seq_file *file)
 		srpt_port_gid(port, &gid);
 		seq_printf(file, "port=%s:%u guid=0x%016llx gid=" SRPT_GID_FMT,
 			   srpt_port_device_name(port), port->num, port->guid, &gid);
-		seq_printf(file, " link=%s state=%s discovery=%s\n", srpt_port_link_key(port),
+		seq_printf(file, " link=%s state=%s discovery=%s", srpt_port_link_key(port),
 			   srpt_port_state_key(port), srpt_discovery_state(&port->discovery));
+		seq_printf(file, " rejects=%lld\n", atomic64_read(&port->rejects));
 	}
 }
 

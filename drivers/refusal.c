@@ -130,6 +130,8 @@ void srpt_login_refuse(struct srpt_channel *channel, const struct srpt_refusal *
 		    channel->id, srpt_cm_rej_name(28), channel->req.tag, code,
 		    srpt_rej_code_name(code), srpt_cause_key(refusal->cause));
 	srpt_login_rej_build(&rej, channel->req.tag, refusal->cause);
+	if (channel->port)
+		atomic64_inc(&channel->port->rejects);
 	channel->cm->reject(channel->cm_id, &rej);
 	channel->answered = true;
 }

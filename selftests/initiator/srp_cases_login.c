@@ -142,6 +142,23 @@ CASE(a_command_may_overtake_the_RTU)
 	UNTIL(rig_sum("channels", "commands", "state=live") >= 2);
 }
 
+/* A CM that is told of the first IU just before a DREQ holds the ID for over a minute. */
+CASE(a_disconnect_straight_after_the_first_command_frees_the_channel)
+{
+	struct login login = rig_login(HOST_A);
+
+	rig_attrib("queue_depth", 3);
+	login.memory_bytes = 4 * KIB;
+	for (u64 began = now_ms(); now_ms() - began < 3000;) {
+		struct channel *ch = rig_request(&login);
+
+		EXPECT_EQ(channel_answer(ch, PATIENCE_MS), RAWRC_REP);
+		EXPECT(channel_accept(ch, true));
+		await(ch, submit(ch, command(ch, LUN_RAM, CDB(0))));
+		channel_close(ch);
+	}
+}
+
 CASE(I_LOGOUT_ends_its_channel_alone_with_no_reply)
 {
 	struct channel *ch = rig_host(HOST_A), *sibling = rig_sibling(ch);

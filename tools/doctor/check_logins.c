@@ -7,8 +7,6 @@
 #include "remedy.h"
 
 #define RECENT_SECONDS	600
-/* When the journal is this long it may have dropped records, and its sums are no use. */
-#define JOURNAL_RECORDS	256
 
 static bool same(const struct record *a, const struct record *b, const char *key)
 {
@@ -53,16 +51,16 @@ static void check_record(const struct patient *patient, const struct record *rec
 	free(remedy.command);
 }
 
-/* The CM also sends a REJ when we give up on a REP. */
-static uint64_t own_rejects(const struct patient *patient, const struct rdma_port *port)
+static uint64_t own_rejects(const struct rdma_port *port)
 {
+	struct records ports = {};
 	uint64_t count = 0;
 
-	vec_for_each(record, &patient->journal)
-		if (record_is(record, "port", port->name) &&
-		    (record_is(record, "event", "refused") ||
-		     record_is(record, "cause", "rep_timeout")))
-			count += record_u64(record, "count");
+	records_read(&ports, "ports");
+	vec_for_each(record, &ports)
+		if (record_is(record, "port", port->name))
+			count = record_u64(record, "rejects");
+	records_free(&ports);
 	return count;
 }
 
@@ -77,7 +75,8 @@ static bool has_sessions(const struct patient *patient, const struct rdma_port *
 /* The counter is never reset, so this is no fault once hosts are getting in. */
 static void check_cm_rejects(const struct patient *patient, const struct rdma_port *port)
 {
-	uint64_t sent = port_number(port, "cm_tx_msgs/rej"), own = own_rejects(patient, port);
+	uint64_t sent = port_number(port, "cm_tx_msgs/rej");
+	uint64_t own = own_rejects(port);
 	struct finding *finding;
 
 	if (sent <= own)
@@ -85,7 +84,7 @@ static void check_cm_rejects(const struct patient *patient, const struct rdma_po
 	finding = report_add(patient->report, has_sessions(patient, port) ? LEVEL_NOTE : LEVEL_WARNING,
 			     "cm-rejects", "port %s rejected requests that never reached the driver",
 			     port->name);
-	say_evidence(finding, "Since the adapter appeared its CM has sent %" PRIu64 " REJs. The journal accounts for %" PRIu64 ".",
+	say_evidence(finding, "Since the adapter appeared its CM has sent %" PRIu64 " REJs. The driver caused %" PRIu64 ".",
 		     sent, own);
 	say_likely(finding, "Nothing listened for them (REJ reason 8): the initiator has the wrong service_id or port number, or came before the target was made. Stale connections and other RDMA services count too.");
 	say_next(finding, "Compare the initiator's login line with these, and pass its kernel log to 'srptctl explain'.");
@@ -96,7 +95,7 @@ void check_logins(const struct patient *patient)
 {
 	vec_for_each(record, &patient->journal)
 		check_record(patient, record);
-	if (patient->live.driver != DRIVER_OURS || patient->journal.count >= JOURNAL_RECORDS)
+	if (patient->live.driver != DRIVER_OURS)
 		return;
 	vec_for_each(port, &patient->ports)
 		if (patient_target_on(patient, port))

@@ -60,8 +60,7 @@ static struct finding *report_probe(const struct patient *patient, const char *p
 				     "%s would be reached through port %s, but could not be tried",
 				     peer, port->name);
 		say_evidence(finding, "librdmacm: %s.", strerror(probe.error));
-		say_next(finding, "Install the adapter's userspace driver (ibverbs-providers), and load the CM's interface.");
-		say_command(finding, "modprobe -a rdma_ucm ib_uverbs");
+		say_next(finding, "Install the adapter's userspace driver, which Debian has in ibverbs-providers.");
 	} else {
 		finding = report_add(patient->report, LEVEL_ERROR, "peer-unreachable",
 				     "%s cannot be reached through port %s", peer, port->name);

@@ -59,6 +59,8 @@ try_table()
 {
 	local row refusals=0
 
+	# The driver logs 100 complaints in 5 s at most.
+	pause 5
 	klog_mark
 	for row in "${TABLE[@]}"; do
 		check "${row%%|*} takes good values and refuses bad ones $1" try_row "$row"

@@ -16,7 +16,7 @@ mended_by()
 	refused "${@:3}" && text=$(srptctl rejects) || return
 	text=${text##*$'\n\n'}
 	sample "rejects-$1" "$text"
-	contains "$text" "refused login [$1]" && last_command "$text" && matches "$COMMAND" "$2" &&
+	contains "$text" "refused login [$1]" && last_command "$text" && fits "$COMMAND" "$2" &&
 		quietly eval "$COMMAND" && "${@:3}" || return
 	text=$(srptctl rejects) && text=${text##*$'\n\n'} || return
 	[[ $1 == wrong_port ]] || { contains "$text" Fixed: && lacks "$text" Run:; }
@@ -49,7 +49,7 @@ logged_names_work()
 	local regex='from (0x[0-9a-f]+) \(([^)]+)\) to .* create ([^ ]+)/acls/([^ ]+) '
 	local names host
 
-	remove_acls && klog_mark && refused "$@" && logged 1 && matches "${LOG[0]}" "$regex" || return
+	remove_acls && klog_mark && refused "$@" && logged 1 && fits "${LOG[0]}" "$regex" || return
 	names=("${BASH_REMATCH[@]}")
 	equal "${names[4]}" "${names[1]}" "the ACL's name" || return
 	for host in "${names[1]}" "${names[2]}"; do

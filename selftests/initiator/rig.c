@@ -40,7 +40,7 @@ const char *rig_env(const char *name)
 	return value;
 }
 
-static void put(const char *path, const char *text)
+void rig_put(const char *path, const char *text)
 {
 	int fd = open(path, O_WRONLY);
 
@@ -48,8 +48,7 @@ static void put(const char *path, const char *text)
 	close(fd);
 }
 
-/* The text lasts until the next call. */
-static char *get(const char *path)
+char *rig_get(const char *path)
 {
 	static char text[256 * KIB];
 	int fd = open(path, O_RDONLY);
@@ -75,10 +74,10 @@ void rig_attrib(const char *name, unsigned int value)
 
 	REQUIRE(undo, UNDO ": %m");
 	snprintf(path, sizeof(path), "%s/attrib/%s", rig_env("TPG"), name);
-	fprintf(undo, "%s %s", path, get(path));
+	fprintf(undo, "%s %s", path, rig_get(path));
 	fclose(undo);
 	snprintf(text, sizeof(text), "%u", value);
-	put(path, text);
+	rig_put(path, text);
 }
 
 static void restore_attribs(FILE *undo)
@@ -88,17 +87,17 @@ static void restore_attribs(FILE *undo)
 	if (fscanf(undo, "%255s %15s", path, text) != 2)
 		return;
 	restore_attribs(undo);
-	put(path, text);
+	rig_put(path, text);
 }
 
 void rig_stall(bool stalled)
 {
-	put(STALL, stalled ? "rdma" : "none");
+	rig_put(STALL, stalled ? "rdma" : "none");
 }
 
 void rig_log_misuse(bool logged)
 {
-	put("/sys/kernel/debug/swib/log_misuse", logged ? "1" : "0");
+	rig_put("/sys/kernel/debug/swib/log_misuse", logged ? "1" : "0");
 }
 
 void rig_gate(bool closed)
@@ -121,7 +120,7 @@ unsigned int rig_at_gate(void)
 	unsigned int reads;
 
 	snprintf(path, sizeof(path), "/sys/block%s/inflight", strrchr(rig_env("GATED"), '/'));
-	reads = strtoul(get(path), &writes, 10);
+	reads = strtoul(rig_get(path), &writes, 10);
 	return reads + strtoul(writes, NULL, 10);
 }
 
@@ -130,7 +129,7 @@ static char *get_list(const char *list)
 	char path[64];
 
 	snprintf(path, sizeof(path), "/proc/driver/ib_srpt/%s", list);
-	return get(path);
+	return rig_get(path);
 }
 
 u64 rig_sum(const char *list, const char *key, const char *filter)

@@ -48,6 +48,9 @@ struct channel *rig_host(enum host host);
 struct channel *rig_sibling(const struct channel *first);
 
 const char *rig_env(const char *name);
+void rig_put(const char *path, const char *text);
+/* A file's text, which lasts until the next call. */
+char *rig_get(const char *path);
 void rig_attrib(const char *name, unsigned int value);
 /* Holds the target's RDMA, and all that is queued behind it. InfiniBand only. */
 void rig_stall(bool stalled);

@@ -259,6 +259,9 @@ CASE(EXTENDED_COPY_does_not_write_to_a_read_only_mapping)
 	expect_sense(extended_copy(ch), WRITE_PROTECTED);
 	expect_pattern(owner, LUN_RAM, 0, BLOCK, KEPT);
 
+	/* The control. Object debugging cannot follow a copy that LIO carries out. */
+	if (!strcmp(rig_env("SRPT_KERNEL"), "debug"))
+		return;
 	expect_good(extended_copy(owner));
 	expect_pattern(owner, LUN_RAM, 0, BLOCK, KEPT + 1);
 }

@@ -146,6 +146,12 @@ scaled()
 	fi
 }
 
+# now_ms: set NOW_MS.
+now_ms()
+{
+	NOW_MS=$((${EPOCHREALTIME/./} / 1000))
+}
+
 # pause SECONDS: sleep, without starting a process.
 pause()
 {
@@ -183,6 +189,16 @@ load()
 in_tree()
 {
 	((SRPT_IN_TREE))
+}
+
+# quiet_console: for tests that fail many requests. Each is logged, and the
+# console is slow. The kernel log still has it all.
+quiet_console()
+{
+	local level
+
+	read -r level _ <<< "$(< /proc/sys/kernel/printk)" &&
+		defer put /proc/sys/kernel/printk "$level" && put /proc/sys/kernel/printk 3
 }
 
 # klog_mark, then klog: print what the kernel has logged since.

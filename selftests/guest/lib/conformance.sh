@@ -40,16 +40,6 @@ map_lun()
 	done
 }
 
-# quiet_console: LIO logs each command that it refuses, and the serial port is
-# slow. The log itself, and so any report, is kept as ever.
-quiet_console()
-{
-	local level
-
-	read -r level _ <<< "$(< /proc/sys/kernel/printk)"
-	put /proc/sys/kernel/printk 3 && defer put /proc/sys/kernel/printk "$level"
-}
-
 # cases GROUP [CASE...]: each case of srp_cases_GROUP becomes a test point.
 cases()
 {

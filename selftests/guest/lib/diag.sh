@@ -2,8 +2,8 @@
 # shellcheck shell=bash
 # For the tests of the log, the journal and the doctor.
 
-# matches TEXT REGEX
-matches()
+# fits TEXT REGEX
+fits()
 {
 	[[ $1 =~ $2 ]] || fail "nothing matches '$2' in: ${1//$'\n'/$'\n# '}"
 }
@@ -52,4 +52,33 @@ last_command()
 sample()
 {
 	echo "$2" > "/run/lab/sample-$1.txt"
+}
+
+# doctor_finds IDS [ADDRESS]: exactly these findings, in any order. Sets REPORT to
+# the JSON. Each must have evidence, and unless it is a note a next step.
+doctor_finds()
+{
+	local status=0 ids problems lacking
+
+	REPORT=$(srptctl doctor --json "${@:2}") || status=$?
+	IFS='|' read -r ids problems lacking <<< "$(jq -r '.findings | [
+		(map(.id) | unique | join(" ")), (map(select(.level != "note")) | length),
+		(map(select(.evidence == [] or (.level != "note" and .next == []))) | length)
+		] | map(tostring) | join("|")' <<< "$REPORT")"
+	equal "$ids" "$1" findings || fail "${REPORT//$'\n'/}" || return
+	equal "$status" $((problems ? 3 : 0)) "exit code" &&
+		equal "$lacking" 0 "findings without evidence or a next step"
+}
+
+# doctor_says PART IDS [ADDRESS]
+doctor_says()
+{
+	doctor_finds "${@:2}" && contains "$REPORT" "$1"
+}
+
+# doctor_cures ID: running that finding's command leaves nothing to find.
+doctor_cures()
+{
+	quietly eval "$(jq -r --arg id "$1" 'first(.findings[] | select(.id == $id) | .commands[0])' <<< "$REPORT")" &&
+		wait_for 60 doctor_finds ''
 }

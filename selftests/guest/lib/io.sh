@@ -11,12 +11,6 @@
 # Options for add_target. The initiator must have indirect_sg_entries=2048.
 LARGE_COMMANDS=max_sect=16384,sg_tablesize=2048
 
-# now_ms: set NOW_MS.
-now_ms()
-{
-	NOW_MS=$((${EPOCHREALTIME/./} / 1000))
-}
-
 # matches COUNT PATTERN: that many files match. Sets MATCHES to them.
 matches()
 {
@@ -31,16 +25,6 @@ matches()
 file_is()
 {
 	equal "$(< "$1")" "$2" "$1"
-}
-
-# quiet_console: for tests that fail many requests. Each is logged, and the
-# console is slow. The kernel log still has it all.
-quiet_console()
-{
-	local level
-
-	read -r level _ <<< "$(< /proc/sys/kernel/printk)" &&
-		defer put /proc/sys/kernel/printk "$level" && put /proc/sys/kernel/printk 3
 }
 
 # total LIST KEY [KEY=VALUE...]: srpt_sum without a subshell. Sets TOTAL.

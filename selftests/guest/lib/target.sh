@@ -134,6 +134,15 @@ target_export()
 	acl_add "$(initiator_id)" && target_enable
 }
 
+# loopback_export BACKSTORE-NAME: serve it through tcm_loop, with no transport. Sets DISK.
+loopback_export()
+{
+	local TPG=$LIO/loopback/naa.5001405000000001/tpgt_1 SRP_HOST
+
+	load sd_mod sg tcm_loop && mkdir -p "$TPG" && put "$TPG/nexus" naa.5001405000000002 &&
+		lun_add 0 "$1" && SRP_HOST=host$(cut -d : -f 1 "$TPG/address") && srp_disks
+}
+
 # remove_with_links DIR...: directories of LUNs or of their mappings.
 remove_with_links()
 {

@@ -1,0 +1,91 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Unmodified targetcli and targetctl: they set up, list, save, restore and clear
+# our targets, and restore what was saved under the kernel's own ib_srpt.
+# lab: kernels=6.12
+
+# shellcheck source=selftests/guest/lib/config.sh
+. "$(dirname "$0")/lib/config.sh"
+
+NAMED=200601045300030b00045381300030b2
+SAVED=$TMPDIR/saveconfig.json
+
+reload()
+{
+	quietly targetctl clear && { [[ ! -d $SRPT ]] || rmdir $SRPT; } && wait_for 30 rmmod ib_srpt &&
+		modprobe ib_srpt
+}
+
+settings()
+{
+	grep -r '' "$SRPT"/0x*/tpgt_1/{enable,attrib,acls/*/attrib,acls/*/lun_*/write_protect} | sort
+}
+
+works()
+{
+	login_by dest= "src=$INITIATOR_IP" && srp_disks && fio_verify "$DISK" --size=1m
+}
+
+# What multipath and reservations go by: the disk's and the port's identifiers.
+identifiers()
+{
+	srp_login_ib ch_count=1 && srp_disks &&
+		IDENTIFIERS=$(od -An -tx1 "/sys/block/${DISK##*/}"/device/vpd_pg8[03]) && srp_logout
+}
+
+must rxe_up
+must rtslib_up
+must truncate -s 4M "$TMPDIR/disk"
+GID=$(port_gid rxe0) HOST=$(initiator_id)
+check "targetcli sets up a port target and a named one" targetcli_run << END
+/backstores/fileio create disk $TMPDIR/disk
+/srpt create $GID
+/srpt/ib.$GID/luns create /backstores/fileio/disk
+/srpt/ib.$GID/acls create ${HOST#0x}
+/srpt/ib.$GID set attribute portals=$TARGET_IP:$RDMA_PORT queue_depth=100 label=rack4
+/srpt/ib.$GID/acls/ib.${HOST#0x} set attribute match=guid source=192.0.2.0/24 label=db1
+END
+TPG=$SRPT/0x$GID/tpgt_1
+must named_create 0x$NAMED "portals=$TARGET_IP:6000" pkeys=8001 service_id=1234
+TPG=$SRPT/0x$GID/tpgt_1
+check "which takes logins" works
+must targetcli_run << END
+sessions detail
+ls /srpt
+saveconfig $SAVED
+END
+check "sessions detail shows the host" contains "$OUTPUT" "address: $INITIATOR_IP"
+check "and its LUN" contains "$OUTPUT" "mapped-lun: 0 backstore: fileio/disk mode: rw"
+check "both targets are listed" contains "$OUTPUT" "ib.$NAMED"
+before=$(settings)
+must srp_logout
+must soft_links_down
+check "targetctl clears them, and the module reloads" reload
+check "it restores them before the adapter exists" quietly targetctl restore "$SAVED"
+check "with every setting" equal "$(settings)" "$before"
+check "the target waits" reads "$TPG/state" "waiting: *"
+must rxe_up
+check "and takes logins once the adapter is there" wait_for 30 works
+must srp_logout
+must soft_links_down
+
+must reload
+must rmmod ib_srpt
+must ib_up
+must insmod "/lib/modules/$(uname -r)"/kernel/drivers/infiniband/ulp/srpt/ib_srpt.ko*
+GID=$(port_gid swib0) HOST=$(initiator_id)
+must targetcli_run << END
+/backstores/fileio create disk $TMPDIR/disk
+/srpt create $GID
+/srpt/ib.$GID/luns create /backstores/fileio/disk
+/srpt/ib.$GID/acls create ${HOST#0x}
+saveconfig $SAVED
+END
+must identifiers
+before=$IDENTIFIERS
+must reload
+check "a file saved under the kernel's own driver restores" quietly targetctl restore "$SAVED"
+check "under ours" reads $SRPT/version "srpt-ng *"
+check "the same login works" identifiers
+check "and shows the same disk and port identifiers" equal "$IDENTIFIERS" "$before"
+finish

@@ -1,0 +1,11 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Verified I/O from the stock initiator over soft-iWARP.
+# lab: kernels=debug
+
+# shellcheck source=selftests/guest/lib/matrix.sh
+. "$(dirname "$0")/lib/matrix.sh"
+
+must siw_up
+run_matrix srp_login_ip 1 1,0 0,1
+finish

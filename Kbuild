@@ -15,6 +15,29 @@ ib_srpt-y := $(addprefix drivers/, \
 ccflags-y := -I$(src)/include -I$(src)/drivers -I$(obj) -include $(src)/include/srpt_compat.h
 CFLAGS_drivers/main.o := -DSRPT_VERSION='"$(strip $(shell cat $(src)/VERSION))"'
 
+# A vendor's OFED replaces the RDMA modules, and keeps its headers and symbol
+# versions in a tree of its own. OFED_DIR names that tree, or is "none".
+OFED_DIR ?= $(patsubst %/Module.symvers,%,$(firstword $(wildcard \
+	/usr/src/ofa_kernel/*/$(KERNELRELEASE)/Module.symvers \
+	/usr/src/ofa_kernel/$(KERNELRELEASE)/Module.symvers)))
+srpt-foreign-core = $(shell sed -n '/^kernel\//d; s/^\([^:]*\/ib_core\.ko[^:]*\):.*/\1/p' \
+	$(MODLIB)/modules.dep 2>/dev/null)
+
+ifeq ($(OFED_DIR),)
+ifneq ($(and $(CONFIG_INFINIBAND),$(srpt-foreign-core)),)
+$(error $(MODLIB)/$(srpt-foreign-core) replaces the kernel's RDMA core, and its headers were not found. \
+	Install the vendor's kernel development package, or set OFED_DIR to its tree)
+endif
+else ifneq ($(OFED_DIR),none)
+ifneq ($(words $(wildcard $(OFED_DIR)/Module.symvers $(OFED_DIR)/include/rdma/ib_verbs.h)),2)
+$(error OFED_DIR=$(OFED_DIR) lacks Module.symvers or include/rdma/ib_verbs.h. \
+	Name the tree that the vendor built for Linux $(KERNELRELEASE))
+endif
+LINUXINCLUDE := -I$(OFED_DIR)/include -I$(OFED_DIR)/include/uapi $(LINUXINCLUDE) \
+	$(addprefix -include ,$(wildcard $(OFED_DIR)/include/linux/compat-2.6.h))
+KBUILD_EXTRA_SYMBOLS += $(OFED_DIR)/Module.symvers
+endif
+
 # Distributions backport, so we ask the compiler and not the version number.
 srpt-probes := BASELINE DIRECT_SUBMIT SHRINKER_ALLOC
 
@@ -23,7 +46,7 @@ srpt-probe = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD
 
 quiet_cmd_srpt_probes = PROBE   $@
       cmd_srpt_probes = { \
-	echo '/* $(KERNELRELEASE) */'; \
+	echo '/* $(KERNELRELEASE) $(OFED_DIR) */'; \
 	for probe in $(srpt-probes); do \
 		if $(srpt-probe) -DPROBE_$$probe 2>/dev/null; then \
 			printf '\043define SRPT_HAVE_%s\n' $$probe; \

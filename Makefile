@@ -25,9 +25,9 @@ HOST_RESULTS	:= $(BUILD)/results/host.results
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory
 
-include $(wildcard tools/build.mk selftests/*/build.mk)
+include $(wildcard tools/build.mk selftests/*/build.mk) install.mk
 
-.PHONY: all modules tools guest-programs host-programs setup demo test test-host test-debug \
+.PHONY: all modules tools guest-programs host-programs setup demo test test-host test-debug test-system \
 	lint docs clean help
 
 all: modules tools
@@ -61,6 +61,9 @@ test-host: setup ## Run the host tests alone, or those matching T=<text>
 
 test-debug: ## Run the guest tests on a kernel with KASAN, lockdep and kmemleak
 	@$(LAB)/suite debug
+
+test-system: ## Install, reboot, and fail over between gateways, in whole guest systems
+	@$(LAB)/suite system
 
 lint: setup ## Check style and run the static checkers, on everything or on FILES=<files>
 	@$(LAB)/lint $(FILES) -- $(USER_CFLAGS) $(CTL_CFLAGS) $(LINT_CFLAGS)

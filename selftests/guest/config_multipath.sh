@@ -8,12 +8,6 @@
 MAP=/dev/mapper/mpatha
 PATHS=()
 
-# The guest has no udev, and multipath ignores a disk that udev has not seen.
-announce()
-{
-	mkdir -p /run/udev/data && echo I:1 > "/run/udev/data/b$(< "/sys/block/${1##*/}/dev")"
-}
-
 active_paths()
 {
 	equal "$(dmsetup status mpatha | grep -o ':[0-9]* A ' | wc -l)" "$1" "active paths"

@@ -13,7 +13,7 @@
 
 #define STALL "/sys/kernel/debug/swib/swib0/stall"
 
-static struct channel channels[160];
+static struct channel channels[320];
 static size_t nr_channels;
 
 u64 now_ms(void)

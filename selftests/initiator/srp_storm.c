@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "steps.h"
 
@@ -10,7 +12,9 @@ static const char usage[] =
 	"Usage: srp_storm ius COUNT SEED     send mutated IUs to host B's LUN 0\n"
 	"       srp_storm logins COUNT SEED  send logins that must be refused\n"
 	"       srp_storm busy CHANNELS      write on each until the target ends them\n"
-	"       srp_storm churn 0            log in and out until killed\n";
+	"       srp_storm churn 0            log in and out until killed\n"
+	"       srp_storm sessions COUNT     print what each login took, in ns, and stay\n"
+	"       srp_storm channels COUNT     likewise, as channels of one session\n";
 
 #define MEMORY_BYTES	(64 * KIB)
 #define TABLE		(60 * KIB)
@@ -194,6 +198,25 @@ static void churn(void)
 	}
 }
 
+static void stay_idle(unsigned long count, bool one_session)
+{
+	struct login login = rig_login(HOST_A);
+	struct timespec start, end;
+
+	login_parse(&login, rig_env("SRP_PATH"));
+	login.memory_bytes = 4 * KIB;
+	for (size_t i = 0; i < count; i++) {
+		login.initiator[0] += !one_session;
+		clock_gettime(CLOCK_MONOTONIC, &start);
+		rig_connect(&login);
+		clock_gettime(CLOCK_MONOTONIC, &end);
+		printf("%ld\n", (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
+		login.flags |= one_session ? LOGIN_MULTIPLE : 0;
+	}
+	fflush(stdout);
+	pause();
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 2 ? argv[1] : "";
@@ -208,6 +231,8 @@ int main(int argc, char **argv)
 		keep_busy(count);
 	} else if (!strcmp(mode, "churn")) {
 		churn();
+	} else if (!strcmp(mode, "sessions") || !strcmp(mode, "channels")) {
+		stay_idle(count, *mode == 'c');
 	} else {
 		fputs(usage, stderr);
 		return 2;

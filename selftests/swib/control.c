@@ -74,6 +74,7 @@ static const char * const swib_counter_names[SWIB_COUNTERS] = {
 	[SWIB_SEND_COMPLETIONS] = "send_completions",
 	[SWIB_RECV_COMPLETIONS] = "recv_completions",
 	[SWIB_INTERRUPTS] = "interrupts",
+	[SWIB_HELD_INTERRUPTS] = "held_interrupts",
 	[SWIB_INLINE_SENDS] = "inline_sends",
 	[SWIB_RDMA_READS] = "rdma_reads",
 	[SWIB_RDMA_WRITES] = "rdma_writes",

@@ -48,6 +48,8 @@ static void swib_cq_signal(struct swib_cq *cq)
 
 	if (cq->moderation_us) {
 		if (cq->head - READ_ONCE(cq->tail) < cq->moderation_count) {
+			swib_count(to_swib_dev(cq->ibcq.device),
+				   SWIB_HELD_INTERRUPTS, 1);
 			if (!hrtimer_is_queued(&cq->timer))
 				hrtimer_start(&cq->timer,
 					      cq->moderation_us * NSEC_PER_USEC,

@@ -95,6 +95,12 @@ srp_disks()
 	DISK=${1-}
 }
 
+# announce DISK: the guest has no udev, and multipath ignores what udev has not seen.
+announce()
+{
+	mkdir -p /run/udev/data && echo I:1 > "/run/udev/data/b$(< "/sys/block/${1##*/}/dev")"
+}
+
 # sg_of DISK: print its SCSI generic device.
 sg_of()
 {

@@ -142,7 +142,8 @@ start_load()
 # then a logout waits for each command's timeout.
 make_initiator_give_up()
 {
-	rport_set fast_io_fail_tmo=0 reconnect_delay=off && not sg_turs "$DISK" &> /dev/null
+	rport_set fast_io_fail_tmo=0 reconnect_delay=off || return
+	sg_turs "$DISK" &> /dev/null || true
 }
 
 no_hosts_left()

@@ -1,0 +1,78 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What needs no guest: make install and uninstall, and building beside a vendor's
+# OFED. Its tree is a mock: the kernel's RDMA headers with a mark, and other symbol
+# versions.
+
+# shellcheck source=selftests/system/lib/host.sh
+. "$(dirname "$0")/lib/host.sh"
+
+ROOT=$WORK/root
+SOURCE=$ROOT/usr/src/srpt-ng-$(< VERSION)
+OFED=$WORK/ofed
+points=0
+
+check()
+{
+	if "${@:2}" &> "$WORK/output"; then
+		echo "ok $((++points)) $1"
+	else
+		tail -n 20 "$WORK/output" | sed 's/^/# /'
+		echo "not ok $((++points)) $1"
+	fi
+}
+
+installs()
+{
+	kbuild install DESTDIR="$ROOT" PREFIX=/opt/srp &&
+		[[ $("$ROOT/opt/srp/sbin/srptctl" --version) == "srptctl $(< VERSION)" ]] &&
+		grep '^ExecStart=/opt/srp/sbin/srptctl ' "$ROOT/opt/srp/lib/systemd/system/srpt-ng.service" &&
+		grep -x "PACKAGE_VERSION=\"$(< VERSION)\"" "$SOURCE/dkms.conf" &&
+		test -s "$ROOT/opt/srp/share/man/man8/srptctl.8" && ! grep -r -l -e swib -e rawrc "$ROOT"
+}
+
+uninstalls()
+{
+	kbuild uninstall DESTDIR="$ROOT" PREFIX=/opt/srp && ! find "$ROOT" -type f | grep ''
+}
+
+build_module()
+{
+	kbuild -C "$kernel/build" M="$SOURCE" CONFIG_DEBUG_INFO_BTF_MODULES= "$@" modules
+}
+
+# stops_with PART KBUILD-ARGUMENT...
+stops_with()
+{
+	! build_module "${@:2}" &> "$WORK/error" && cat "$WORK/error" && grep -q -F "$1" "$WORK/error"
+}
+
+mock_ofed()
+{
+	mkdir -p "$OFED/include" "$WORK/modules" &&
+		cp -r "$kernel"/usr/src/linux-headers-*-common/include/rdma "$OFED/include" &&
+		echo '#include <linux/module.h>
+		      #ifndef MOCK_OFED
+		      #define MOCK_OFED
+		      MODULE_INFO(ofed, "mock");
+		      #endif' >> "$OFED/include/rdma/ib_cm.h" &&
+		sed -n '/infiniband\/core/ s/^0x[0-9a-f]*/0x0fed0fed/p' "$kernel/build/Module.symvers" \
+			> "$OFED/Module.symvers" &&
+		echo 'updates/dkms/ib_core.ko: updates/dkms/mlx_compat.ko' > "$WORK/modules/modules.dep"
+}
+
+builds_against_ofed()
+{
+	build_module MODLIB="$WORK/modules" OFED_DIR="$OFED" &&
+		modinfo -F ofed "$SOURCE/ib_srpt.ko" | grep mock &&
+		modprobe --show-modversions "$SOURCE/ib_srpt.ko" | grep '^0x0fed0fed.ib_register_client$'
+}
+
+kernel=$("$LAB/kernel" 6.12) && mock_ofed || exit
+check "make install, with DESTDIR and PREFIX" installs
+check "an OFED without headers stops the build, which says why" \
+	stops_with "replaces the kernel's RDMA core" MODLIB="$WORK/modules"
+check "so does a tree that is none" stops_with "lacks Module.symvers" OFED_DIR="$WORK"
+check "with its tree, the module takes its headers and symbol versions" builds_against_ofed
+check "make uninstall leaves no file" uninstalls
+echo "1..$points"

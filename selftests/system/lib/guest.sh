@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034,SC2154
+# For the half of a system test that runs in the installed Debian. BOOT counts its
+# boots from 1.
+
+# shellcheck source=selftests/guest/lib/common.sh
+. "$SRPT_TOP/selftests/guest/lib/common.sh"
+
+BOOT=1
+# shellcheck source=/dev/null
+[[ ! -e /root/progress ]] || . /root/progress
+
+# reboot_and_go_on [VARIABLE...]: the script starts again, with these variables.
+reboot_and_go_on()
+{
+	((++BOOT))
+	declare -p BOOT tap_count tap_failures "$@" > /root/progress
+	: > /run/rebooting
+	systemctl reboot
+	exit
+}
+
+# swib_up: ib_up, with the adapter's module from the share.
+swib_up()
+{
+	load ib_umad ib_uverbs && insmod /run/lab/swib.ko && ib_up
+}
+
+# loads_driver ours|in-tree: what "modprobe ib_srpt" gives. It stays loaded.
+loads_driver()
+{
+	local found=in-tree
+
+	modprobe ib_srpt || return
+	[[ ! -d /proc/driver/ib_srpt ]] || found=ours
+	equal $found "$1" driver
+}

@@ -149,7 +149,7 @@ soft_link_up()
 {
 	TARGET_DEV=$1 INITIATOR_DEV=$1
 	ip -batch - <<- END || return
-		link add lab0 mtu 9000 type dummy
+		link add lab0 address 02:00:00:00:00:01 mtu 9000 type dummy
 		address add $TARGET_IP/24 dev lab0
 		address add $INITIATOR_IP/24 dev lab0
 		address add $TARGET_IP6/64 dev lab0 nodad

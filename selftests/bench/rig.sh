@@ -1,0 +1,92 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# What the benchmark's guest scripts share. They print their results as records.
+
+# shellcheck source=selftests/guest/lib/io.sh
+. "$SRPT_TOP/selftests/guest/lib/io.sh"
+# shellcheck source=selftests/guest/lib/scripted.sh
+. "$SRPT_TOP/selftests/guest/lib/scripted.sh"
+# shellcheck source=selftests/bench/loads.sh
+. "$SRPT_TOP/selftests/bench/loads.sh"
+
+# record KIND KEY=VALUE...
+record()
+{
+	echo "record kind=$1 ${*:2}"
+}
+
+# plain_queue DISK: no scheduler, no merges, and requests of up to 1 MiB.
+plain_queue()
+{
+	local queue=/sys/block/${1##*/}/queue
+
+	put "$queue/scheduler" none && put "$queue/nomerges" 2 && put "$queue/max_sectors_kb" 1024
+}
+
+# null_disk NAME [SETTING=VALUE...]: an iblock backstore on a null_blk device.
+null_disk()
+{
+	local dir=/sys/kernel/config/nullb/$1 pair device
+
+	[[ -d /sys/module/null_blk ]] || modprobe null_blk nr_devices=0 || return
+	if [[ ! -d $dir ]]; then
+		mkdir "$dir" || return
+		for pair in max_sectors=2048 "${@:2}" power=1; do
+			put "$dir/${pair%=*}" "${pair#*=}" || return
+		done
+	fi
+	device=/dev/$1
+	[[ -b $device ]] || device=/dev/nullb$(< "$dir/index")
+	plain_queue "$device" && backstore_iblock "$1" "$device"
+}
+
+# use_driver ours|in-tree|floor: load it, with nothing configured.
+use_driver()
+{
+	srp_logout_all && target_remove_all || return
+	[[ ! -d /sys/module/ib_srpt ]] || wait_for 30 rmmod ib_srpt || return
+	case $1 in
+	ours)
+		target_load ;;
+	in-tree)
+		load target_core_mod ib_cm rdma_cm &&
+			insmod "/lib/modules/$(uname -r)"/kernel/drivers/infiniband/ulp/srpt/ib_srpt.ko* &&
+			mkdir "$SRPT" ;;
+	*)
+		load target_core_mod ;;
+	esac
+}
+
+# serve DRIVER LOGIN-FUNCTION: one null disk with default settings. Sets DISK.
+serve()
+{
+	use_driver "$1" && null_disk fast || return
+	if [[ $1 == floor ]]; then
+		loopback_export fast
+	else
+		target_export fast && rdma_cm_listen && "$2" max_sect=2048 && srp_disks
+	fi && plain_queue "$DISK"
+}
+
+# With payload copies off, the software adapter costs about what a driver does.
+quiet_fabric()
+{
+	TARGET_DEV=swib0 INITIATOR_DEV=swib1
+	load ib_umad ib_uverbs swib && opensm_start 1 --sweep 0 && put "$SWIB/copy_payload" 0 &&
+		initiator_load cmd_sg_entries=255
+}
+
+# stay_idle sessions|channels COUNT [KEY=VALUE]: scripted logins. Sets IDLE_PID, and
+# LOGIN_NS to the time that each took.
+stay_idle()
+{
+	local file=$TMPDIR/idle-$RANDOM
+
+	SRP_PATH=$SRP_PATH${3:+,$3} srp_storm "$1" "$2" > "$file" &
+	IDLE_PID=$!
+	until [[ -s $file ]]; do
+		pause 1
+	done
+	mapfile -t LOGIN_NS < "$file"
+	equal ${#LOGIN_NS[@]} "$2" "logins in ${LOGIN_NS[-1]}"
+}

@@ -1,0 +1,86 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# What makes the data path cheap, as counts that no timing changes.
+# lab: kernels=6.12
+
+# shellcheck source=selftests/guest/lib/io.sh
+. "$(dirname "$0")/lib/io.sh"
+
+IOS=4096
+
+# Whole batches of 32, so that the depth does not depend on who is faster.
+batches()
+{
+	quietly fio --name=batches "--filename=$DISK" --allow_file_create=0 --thread --ioengine=libaio \
+		--clocksource=clock_gettime --direct=1 "--rw=rand$1" --norandommap "--bs=${2:-4k}" \
+		--iodepth=32 --iodepth_batch_submit=32 --iodepth_batch_complete_min=32 \
+		--io_size=1t "--number_ios=${3:-$IOS}"
+}
+
+# at_most_a_quarter DIRECTION
+at_most_a_quarter()
+{
+	put "$SWIB/swib0/counters" 0 && batches "$1" &&
+		holds "$(swib_counter swib0 recv_completions) >= $IOS" &&
+		holds "4 * $(swib_counter swib0 send_completions) <= $IOS" &&
+		holds "4 * $(swib_counter swib0 recv_posts) <= $IOS"
+}
+
+# Once it is warm, a channel that stays busy allocates nothing.
+allocates_nothing()
+{
+	local before
+
+	start_load 16 "$DISK"
+	wait_for 60 total_above 1000 sessions writes && wait_for 60 a_thousand_more_are_free
+}
+
+a_thousand_more_are_free()
+{
+	total sessions allocations && before=$TOTAL && total sessions writes &&
+		wait_for 60 total_above $((TOTAL + 1000)) sessions writes &&
+		total_is "$before" sessions allocations
+}
+
+# uses COUNTER: the adapter sees it used, and data verifies meanwhile.
+uses()
+{
+	put "$SWIB/swib0/counters" 0 &&
+		fio_verify "$DISK" --bsrange=4k-4k --iodepth=60 --iodepth_batch_submit=60 --size=8m &&
+		holds "$(swib_counter swib0 "$1") > 0"
+}
+
+log_in()
+{
+	srp_login_ib ch_count=1 && srp_disks && put "/sys/block/${DISK##*/}/queue/scheduler" none &&
+		put "/sys/block/${DISK##*/}/queue/nomerges" 2
+}
+
+buffers_go_back()
+{
+	batches read 32k 256 && total_above 0 pool bytes && total pool bytes &&
+		wait_for 30 total_is "$TOTAL" pool idle_bytes && put /proc/sys/vm/drop_caches 2 &&
+		total_is 0 pool bytes
+}
+
+must ib_up
+must target_load
+must backstore_ramdisk disk 8
+must target_export disk
+must log_in
+check "at most 0.25 send completions and receive posts per read" at_most_a_quarter read
+check "and per write" at_most_a_quarter write
+check "responses go inline" uses inline_sends
+check "completions are moderated under load" wait_for 60 uses held_interrupts
+check "an idle channel gives its buffers back, and the pool frees them on demand" buffers_go_back
+check "warm writes allocate nothing" allocates_nothing
+must stop_load
+
+must swib_replace swib0 max_inline=0 cq_moderation=0
+must opensm_sweep
+must ports_active
+must log_in
+check "an adapter with neither verifies" uses send_wrs
+check "and is asked for neither" \
+	equal "$(swib_counter swib0 inline_sends) $(swib_counter swib0 held_interrupts)" "0 0"
+finish

@@ -30,7 +30,26 @@ works()
 identifiers()
 {
 	srp_login_ib ch_count=1 && srp_disks &&
-		IDENTIFIERS=$(od -An -tx1 "/sys/block/${DISK##*/}"/device/vpd_pg8[03]) && srp_logout
+		IDENTIFIERS=$(od -An -tx1 "/sys/block/${DISK##*/}"/device/vpd_pg8[03])
+}
+
+# reserves KEY OLD-KEY: with APTPL, so that LIO keeps it in a file.
+reserves()
+{
+	quietly sg_persist -n --out --register "--param-rk=$2" "--param-sark=$1" --param-aptpl "$DISK" &&
+		quietly sg_persist -n --out --reserve "--param-rk=$1" --prout-type=1 "$DISK"
+}
+
+# holds_reservation KEY: and the host, as its holder, may write.
+holds_reservation()
+{
+	contains "$(sg_persist -n --read-reservation "$DISK")" "Key=0x$1" && fio_verify "$DISK" --size=256k
+}
+
+load_in_tree()
+{
+	reload && rmmod ib_srpt &&
+		insmod "/lib/modules/$(uname -r)"/kernel/drivers/infiniband/ulp/srpt/ib_srpt.ko*
 }
 
 must rxe_up
@@ -69,10 +88,8 @@ check "and takes logins once the adapter is there" wait_for 30 works
 must srp_logout
 must soft_links_down
 
-must reload
-must rmmod ib_srpt
 must ib_up
-must insmod "/lib/modules/$(uname -r)"/kernel/drivers/infiniband/ulp/srpt/ib_srpt.ko*
+must load_in_tree
 GID=$(port_gid swib0) HOST=$(initiator_id)
 must targetcli_run << END
 /backstores/fileio create disk $TMPDIR/disk
@@ -83,9 +100,18 @@ saveconfig $SAVED
 END
 must identifiers
 before=$IDENTIFIERS
+must reserves a1 0
+must srp_logout
 must reload
 check "a file saved under the kernel's own driver restores" quietly targetctl restore "$SAVED"
 check "under ours" reads $SRPT/version "srpt-ng *"
 check "the same login works" identifiers
 check "and shows the same disk and port identifiers" equal "$IDENTIFIERS" "$before"
+check "and the reservation" holds_reservation a1
+must reserves b2 a1
+must srp_logout
+must load_in_tree
+must quietly targetctl restore "$SAVED"
+must identifiers
+check "a reservation made under ours holds under the kernel's own" holds_reservation b2
 finish

@@ -18,7 +18,7 @@ waiting_login()
 superseded()
 {
 	waiting_login older && klog_mark && login_behind newer && answer_to older &&
-		was_refused superseded 0x00010001 'a newer login'
+		was_refused superseded 0x00010000 'a newer login'
 }
 
 closed_meanwhile()

@@ -99,7 +99,7 @@ verbs()
 # The diagnostic verbs have a page of their own.
 options()
 {
-	verbs | grep -v -x -E 'doctor|rejects|explain|debug.*' | xargs -L 1 "$SRPTCTL" help |
+	verbs | xargs -L 1 "$SRPTCTL" help |
 		grep -o -E '^  --[a-z-]+'
 }
 

@@ -39,7 +39,7 @@ KBUILD_EXTRA_SYMBOLS += $(OFED_DIR)/Module.symvers
 endif
 
 # Distributions backport, so we ask the compiler and not the version number.
-srpt-probes := BASELINE DIRECT_SUBMIT SHRINKER_ALLOC
+srpt-probes := BASELINE DIRECT_SUBMIT SHRINKER_ALLOC HEX_H PREPARE_MRA WQ_PERCPU
 
 srpt-probe = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) \
 	$(KBUILD_CFLAGS_MODULE) -DKBUILD_MODNAME='"probe"' -w -fsyntax-only $<

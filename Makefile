@@ -28,7 +28,7 @@ MAKEFLAGS += --no-print-directory
 include $(wildcard tools/build.mk selftests/*/build.mk) install.mk
 
 .PHONY: all modules tools guest-programs host-programs setup demo test test-host test-debug test-system \
-	lint docs clean help
+	test-newest lint docs clean help
 
 all: modules tools
 
@@ -64,6 +64,9 @@ test-debug: ## Run the guest tests on a kernel with KASAN, lockdep and kmemleak
 
 test-system: ## Install, reboot, and fail over between gateways, in whole guest systems
 	@$(LAB)/suite system
+
+test-newest: ## Run the guest tests on the newest kernel in Debian's backports
+	@$(LAB)/suite newest
 
 lint: setup ## Check style and run the static checkers, on everything or on FILES=<files>
 	@$(LAB)/lint $(FILES) -- $(USER_CFLAGS) $(CTL_CFLAGS) $(LINT_CFLAGS)

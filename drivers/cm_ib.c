@@ -8,7 +8,6 @@
 #include "cm.h"
 
 #define SRPT_PSN_MASK		0xffffff
-#define SRPT_MRA_TIMEOUT	24	/* 4.096 us << 24, about 69 s */
 
 /* The QP needs the starting PSN before the REP names it; the ID's own is random. */
 static u32 srpt_ib_psn(const struct ib_cm_id *id)
@@ -49,7 +48,7 @@ static void srpt_ib_reject(void *id, const struct srpt_wire_login_rej *rej)
 
 static void srpt_ib_delay(void *id)
 {
-	ib_send_cm_mra(id, SRPT_MRA_TIMEOUT, NULL, 0);
+	ib_prepare_cm_mra(id);
 }
 
 static void srpt_ib_establish(void *id)

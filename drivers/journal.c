@@ -144,7 +144,7 @@ void srpt_report(const struct srpt_party *party, enum srpt_cause cause, s64 got,
 			party->peer, party->target_id.ext, party->target_id.guid, party->port,
 			text);
 	else if (!srpt_unlogged++)
-		queue_delayed_work(system_wq, &srpt_summary, SRPT_SUMMARY_DELAY);
+		schedule_delayed_work(&srpt_summary, SRPT_SUMMARY_DELAY);
 	mutex_unlock(&srpt_journal_lock);
 	wake_up_interruptible(&srpt_journal_wait);
 }

@@ -28,3 +28,19 @@ size_t probe = offsetof(struct target_core_fabric_ops, default_submit_type);
 
 const void *probe = shrinker_alloc;
 #endif
+
+#ifdef PROBE_HEX_H
+#include <linux/hex.h>
+#endif
+
+#ifdef PROBE_PREPARE_MRA
+#include <rdma/ib_cm.h>
+
+const void *probe = ib_prepare_cm_mra;
+#endif
+
+#ifdef PROBE_WQ_PERCPU
+#include <linux/workqueue.h>
+
+int probe = WQ_PERCPU;
+#endif

@@ -21,6 +21,25 @@
 #include <linux/slab.h>
 #include <linux/shrinker.h>
 
+/* Before Linux 6.4, hex2bin() was in <linux/kernel.h>. */
+#ifdef SRPT_HAVE_HEX_H
+#include <linux/hex.h>
+#endif
+
+/* Before Linux 6.17, a workqueue was per CPU unless it said otherwise. */
+#ifndef SRPT_HAVE_WQ_PERCPU
+#include <linux/workqueue.h>
+#define WQ_PERCPU 0
+#endif
+
+/*
+ * Since Linux 6.16 the MRA answers the first repeat of the REQ. Before, it goes at
+ * once, and we name the same time: 4.096 us << 24, about 69 s.
+ */
+#ifndef SRPT_HAVE_PREPARE_MRA
+#define ib_prepare_cm_mra(id) ib_send_cm_mra(id, 24, NULL, 0)
+#endif
+
 /* Linux 6.7 lets a fabric choose; before it, target_submit() was always direct. */
 #ifdef SRPT_HAVE_DIRECT_SUBMIT
 #define SRPT_FABRIC_DIRECT_SUBMIT \

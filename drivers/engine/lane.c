@@ -46,7 +46,7 @@ static struct workqueue_struct *srpt_lane_wq;
 
 int srpt_lanes_init(void)
 {
-	srpt_lane_wq = alloc_workqueue("srpt_lane", 0, WQ_MAX_ACTIVE);
+	srpt_lane_wq = alloc_workqueue("srpt_lane", WQ_PERCPU, WQ_MAX_ACTIVE);
 	return srpt_lane_wq ? 0 : -ENOMEM;
 }
 

@@ -20,7 +20,7 @@ int srpt_engines_init(void)
 {
 	int ret;
 
-	srpt_engine_wq = alloc_workqueue("srpt_engine", 0, WQ_MAX_ACTIVE);
+	srpt_engine_wq = alloc_workqueue("srpt_engine", WQ_PERCPU, WQ_MAX_ACTIVE);
 	if (!srpt_engine_wq)
 		return -ENOMEM;
 	ret = srpt_lanes_init();

@@ -96,7 +96,6 @@ verbs()
 	"$SRPTCTL" help | sed -n -E 's/^  ([a-z]+( [a-z]+)?) .*/\1/p'
 }
 
-# The diagnostic verbs have a page of their own.
 options()
 {
 	verbs | xargs -L 1 "$SRPTCTL" help |

@@ -121,7 +121,11 @@ static int rawrc_ib_reject(void *id, u8 reason)
 
 static int rawrc_ib_delay(void *id)
 {
+#ifdef RAWRC_HAVE_PREPARE_MRA
+	return ib_prepare_cm_mra(id);
+#else
 	return ib_send_cm_mra(id, RAWRC_MRA_TIMEOUT, NULL, 0);
+#endif
 }
 
 static int rawrc_ib_disconnect(void *id, const struct rawrc_farewell *farewell)

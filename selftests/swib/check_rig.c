@@ -13,6 +13,42 @@
 
 static struct dentry *rig_debugfs;
 
+/* swib0 and swib1, while they are present. */
+static DEFINE_XARRAY(rig_devices);
+
+static int rig_add_device(struct ib_device *dev)
+{
+	unsigned int index;
+
+	if (sscanf(dev_name(&dev->dev), "swib%u", &index) != 1)
+		return -EOPNOTSUPP;
+	return xa_insert(&rig_devices, index, dev, GFP_KERNEL);
+}
+
+static void rig_remove_device(struct ib_device *dev, void *unused)
+{
+	xa_cmpxchg(&rig_devices, 0, dev, NULL, 0);
+	xa_cmpxchg(&rig_devices, 1, dev, NULL, 0);
+}
+
+static struct ib_client rig_client = {
+	.name = KBUILD_MODNAME,
+	.add = rig_add_device,
+	.remove = rig_remove_device,
+};
+
+static struct ib_device *rig_get_device(unsigned int index)
+{
+	struct ib_device *dev;
+
+	xa_lock(&rig_devices);
+	dev = xa_load(&rig_devices, index);
+	if (dev && !ib_device_try_get(dev))
+		dev = NULL;
+	xa_unlock(&rig_devices);
+	return dev;
+}
+
 bool rig_expect(struct rig *rig, bool ok, int line, const char *text)
 {
 	if (!ok) {
@@ -37,7 +73,7 @@ static void rig_interrupt(struct ib_cq *cq, void *context)
 	atomic_inc(&end->interrupts);
 }
 
-static int rig_open(struct rig_end *end, const char *name)
+static int rig_open(struct rig_end *end, unsigned int index)
 {
 	struct ib_pd *pd;
 
@@ -66,7 +102,7 @@ static int rig_open(struct rig_end *end, const char *name)
 					  get_order(RIG_BYTES));
 	if (!end->buf)
 		return -ENOMEM;
-	end->dev = ib_device_get_by_name(name, RDMA_DRIVER_UNKNOWN);
+	end->dev = rig_get_device(index);
 	if (!end->dev)
 		return -ENODEV;
 	pd = ib_alloc_pd(end->dev, 0);
@@ -290,7 +326,7 @@ static int rig_case_show(struct seq_file *out, void *unused)
 		return -ENOMEM;
 
 	rig->out = out;
-	ret = rig_open(&rig->a, "swib0") ?: rig_open(&rig->b, "swib1");
+	ret = rig_open(&rig->a, 0) ?: rig_open(&rig->b, 1);
 	if (!ret)
 		test->run(rig);
 	if (!ret && !rig->failed)
@@ -306,7 +342,11 @@ DEFINE_SHOW_ATTRIBUTE(rig_case);
 static int __init rig_init(void)
 {
 	const struct rig_case *test;
+	int ret;
 
+	ret = ib_register_client(&rig_client);
+	if (ret)
+		return ret;
 	rig_debugfs = debugfs_create_dir("swib_check", NULL);
 	for (test = rig_cases; test->name; test++)
 		debugfs_create_file(test->name, 0400, rig_debugfs, (void *)test,
@@ -317,6 +357,7 @@ static int __init rig_init(void)
 static void __exit rig_exit(void)
 {
 	debugfs_remove(rig_debugfs);
+	ib_unregister_client(&rig_client);
 }
 
 module_init(rig_init);

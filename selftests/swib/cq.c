@@ -264,8 +264,13 @@ static int swib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr
 	spin_lock_init(&cq->lock);
 	INIT_LIST_HEAD(&cq->fresh);
 	INIT_CSD(&cq->interrupt, swib_cq_interrupt, cq);
+#ifdef SWIB_HAVE_HRTIMER_SETUP
+	hrtimer_setup(&cq->timer, swib_cq_timer, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL);
+#else
 	hrtimer_init(&cq->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL);
 	cq->timer.function = swib_cq_timer;
+#endif
 	return 0;
 }
 

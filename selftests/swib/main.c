@@ -131,7 +131,7 @@ static int __init swib_init(void)
 {
 	int i, ret = 0;
 
-	swib_wq = alloc_workqueue("swib", WQ_MEM_RECLAIM, 0);
+	swib_wq = alloc_workqueue("swib", WQ_MEM_RECLAIM | WQ_PERCPU, 0);
 	if (!swib_wq)
 		return -ENOMEM;
 

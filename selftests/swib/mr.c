@@ -262,13 +262,16 @@ static struct ib_mr *swib_get_dma_mr(struct ib_pd *pd, int access)
 
 static struct ib_mr *swib_reg_user_mr(struct ib_pd *pd, u64 start, u64 length,
 				      u64 iova, int access,
+#ifdef SWIB_MR_TAKES_DMAH
+				      struct ib_dmah *dmah,
+#endif
 				      struct ib_udata *udata)
 {
 	struct sg_page_iter iter;
 	struct ib_umem *umem;
 	struct swib_mr *mr;
 
-	umem = ib_umem_get(pd->device, start, length, access);
+	umem = ib_umem_get_va(pd->device, start, length, access);
 	if (IS_ERR(umem))
 		return ERR_CAST(umem);
 

@@ -32,6 +32,13 @@
 #include <rdma/ib_mad.h>
 #include <rdma/ib_verbs.h>
 
+#ifndef SWIB_HAVE_UMEM_GET_VA
+#define ib_umem_get_va ib_umem_get
+#endif
+#ifndef SWIB_HAVE_WQ_PERCPU
+#define WQ_PERCPU 0
+#endif
+
 #define SWIB_ADAPTERS		2
 #define SWIB_PORTS		2
 #define SWIB_PKEYS		32

@@ -85,9 +85,12 @@ check "and a copy onto it from a writable LUN" sense_is "Data protect" \
 	copy "$(sg_of "${DISKS[1]}")" "$(sg_of "$DISK")"
 check "nothing has changed it" cmp "$TMPDIR/guarded" "$TMPDIR/original"
 must put "$ACL/lun_0/write_protect" 0
-check "the same copy works once it is writable" \
-	quietly copy "$(sg_of "${DISKS[1]}")" "$(sg_of "$DISK")"
-check "and changes it" not cmp -s "$TMPDIR/guarded" "$TMPDIR/original"
+# Object debugging cannot follow a copy that LIO carries out.
+if [[ $SRPT_KERNEL != debug ]]; then
+	check "the same copy works once it is writable" \
+		quietly copy "$(sg_of "${DISKS[1]}")" "$(sg_of "$DISK")"
+	check "and changes it" not cmp -s "$TMPDIR/guarded" "$TMPDIR/original"
+fi
 
 must mkdir "$ACL/lun_2"
 must ln -s "$TPG/lun/lun_2" "$ACL/lun_2/lun"

@@ -3,8 +3,9 @@
 # srptctl's verbs under ASan and UBSan, on a mock of LIO: plans, exit codes,
 # JSON, completion, and that the manual names all of them.
 # shellcheck disable=SC2317,SC2016,SC2034
-set -u -o pipefail
-cd "$(dirname "$0")/../.." || exit
+
+# shellcheck source=selftests/host/tap.sh
+. "$(dirname "$0")/tap.sh"
 
 TOP=$PWD
 SRPTCTL=$TOP/build/ctl/srptctl
@@ -15,23 +16,6 @@ CONF=$SRPTCTL_ROOT/etc/srpt-ng.conf
 LIO=sys/kernel/config/target
 HOST=0x0011223344550b01
 ODD='a "b" \ $(touch x); Ü'
-points=0 failures=0
-
-check()
-{
-	if "${@:2}"; then
-		echo "ok $((++points)) $1"
-	else
-		echo "not ok $((++points)) $1"
-		((++failures))
-	fi
-}
-
-complain()
-{
-	echo "# ${1//$'\n'/$'\n# '}"
-	return 1
-}
 
 same()
 {
@@ -226,5 +210,4 @@ rm etc/machine-id
 printf '%s\n' 'version = 1; targets = ({ label = "a"; });' > labelled
 check "without a machine ID, nothing is derived" exits 1 "systemd-machine-id-setup" check labelled
 
-echo "1..$points"
-exit $((failures > 0))
+finish

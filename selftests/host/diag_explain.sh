@@ -3,29 +3,13 @@
 # srptctl explain, under ASan and UBSan: what it says of each kind of paste, and
 # that it says the same however the paste was mangled on its way.
 # shellcheck disable=SC2317
-set -u -o pipefail
-cd "$(dirname "$0")/../.." || exit
+
+# shellcheck source=selftests/host/tap.sh
+. "$(dirname "$0")/tap.sh"
 
 SRPTCTL=build/tools/san/srptctl
 PASTES=selftests/explain/pastes
 FIXTURES=selftests/fixtures
-points=0 failures=0
-
-check()
-{
-	if "${@:2}"; then
-		echo "ok $((++points)) $1"
-	else
-		echo "not ok $((++points)) $1"
-		((++failures))
-	fi
-}
-
-complain()
-{
-	echo "# ${1//$'\n'/$'\n# '}"
-	return 1
-}
 
 # One line for each finding in standard input, with all that it says but its place.
 summary()
@@ -354,5 +338,4 @@ cm_rules
 other_messages
 nothing_known
 size
-echo "1..$points"
-((failures == 0))
+finish

@@ -6,20 +6,17 @@
 
 # shellcheck source=selftests/system/lib/host.sh
 . "$(dirname "$0")/lib/host.sh"
+# shellcheck source=selftests/host/tap.sh
+. selftests/host/tap.sh
 
 ROOT=$WORK/root
 SOURCE=$ROOT/usr/src/srpt-ng-$(< VERSION)
 OFED=$WORK/ofed
-points=0
 
-check()
+# quietly COMMAND...: show the end of its output only if it fails.
+quietly()
 {
-	if "${@:2}" &> "$WORK/output"; then
-		echo "ok $((++points)) $1"
-	else
-		tail -n 20 "$WORK/output" | sed 's/^/# /'
-		echo "not ok $((++points)) $1"
-	fi
+	"$@" &> "$WORK/output" || complain "$(tail -n 20 "$WORK/output")"
 }
 
 installs()
@@ -69,10 +66,10 @@ builds_against_ofed()
 }
 
 kernel=$("$LAB/kernel" 6.12) && mock_ofed || exit
-check "make install, with DESTDIR and PREFIX" installs
+check "make install, with DESTDIR and PREFIX" quietly installs
 check "an OFED without headers stops the build, which says why" \
-	stops_with "replaces the kernel's RDMA core" MODLIB="$WORK/modules"
-check "so does a tree that is none" stops_with "lacks Module.symvers" OFED_DIR="$WORK"
-check "with its tree, the module takes its headers and symbol versions" builds_against_ofed
-check "make uninstall leaves no file" uninstalls
-echo "1..$points"
+	quietly stops_with "replaces the kernel's RDMA core" MODLIB="$WORK/modules"
+check "so does a tree that is none" quietly stops_with "lacks Module.symvers" OFED_DIR="$WORK"
+check "with its tree, the module takes its headers and symbol versions" quietly builds_against_ofed
+check "make uninstall leaves no file" quietly uninstalls
+finish

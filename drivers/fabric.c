@@ -160,6 +160,9 @@ static int srpt_init_nodeacl(struct se_node_acl *se_acl, const char *name)
 	mutex_lock(&srpt_mutex);
 	ret = srpt_acl_init(to_srpt_acl(se_acl), name);
 	mutex_unlock(&srpt_mutex);
+	/* Nothing else frees a refused directory's name; a short one takes no memory. */
+	if (ret)
+		config_item_set_name(&se_acl->acl_group.cg_item, "-");
 	return ret;
 }
 

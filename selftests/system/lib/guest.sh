@@ -10,6 +10,11 @@ BOOT=1
 # shellcheck source=/dev/null
 [[ ! -e /root/progress ]] || . /root/progress
 
+# Compiling the module takes ten minutes under emulation. Except at full scale, DKMS
+# gets the one that the host has built for this kernel.
+[[ $SRPT_TEST_SCALE == full ]] ||
+	echo 'MAKE[0]="cp /run/lab/ib_srpt.ko ."' > /etc/dkms/srpt-ng.conf
+
 # reboot_and_go_on [VARIABLE...]: the script starts again, with these variables.
 reboot_and_go_on()
 {

@@ -20,12 +20,13 @@ boot_system()
 	local kernel image modules console=$WORK/console-$1.log
 
 	kernel=$("$LAB/kernel" "$1") && image=$("$TOP/selftests/system/image") &&
-		modules=$("$LAB/modules" "$1" --in-tree) || return
-	mkdir -p "$SHARE"/selftests/{guest,system} && cp "$modules/updates/swib.ko" "$SHARE" &&
+		modules=$("$LAB/modules" "$1") || return
+	mkdir -p "$SHARE"/selftests/{guest,system} && cp "$modules"/updates/{swib,ib_srpt}.ko "$SHARE" &&
 		cp -r selftests/guest/lib "$SHARE/selftests/guest" &&
 		cp -r selftests/system/{guest,lib} "$SHARE/selftests/system" || return
 	cat > "$SHARE/job" <<- END
 		export SRPT_TOP=/run/lab SRPT_KERNEL=$1 SRPT_IN_TREE=0 SRPT_TEST_SLOWDOWN=3
+		export SRPT_TEST_SCALE=${SRPT_TEST_SCALE-}
 		export HOME=/root TMPDIR=/tmp LC_ALL=C DEBIAN_FRONTEND=noninteractive
 		/run/lab/selftests/system/guest/$2 2>&1 | cat > /dev/virtio-ports/output
 	END

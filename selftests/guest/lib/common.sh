@@ -51,19 +51,6 @@ check()
 	fi
 }
 
-# skip NAME REASON
-skip()
-{
-	echo "ok $((++tap_count)) $1 # SKIP $2"
-}
-
-# skip_all REASON
-skip_all()
-{
-	echo "1..0 # SKIP $1"
-	exit 4
-}
-
 # must COMMAND...: a step without which the rest of the test means nothing.
 must()
 {

@@ -94,12 +94,6 @@ ib_up()
 	load ib_umad ib_uverbs swib && opensm_start 1
 }
 
-ib_down()
-{
-	[[ ! -d /sys/module/ib_ipoib ]] || rmmod ib_ipoib || return
-	opensm_stop && wait_for 30 rmmod swib
-}
-
 # ipoib_link DEVICE [PORT]: print the name of its network interface.
 ipoib_link()
 {

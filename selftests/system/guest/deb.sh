@@ -89,7 +89,7 @@ second_boot()
 
 	must ln -s vdc /dev/gone
 	check "a reload drops no session" undisturbed quietly systemctl reload srpt-ng
-	check "and serves the disk that has come back" srpt_count_is 1 sessions luns=2
+	check "and serves the disk that has come back" srpt_count_is 1 sessions port=swib0:1 luns=2
 	check "nor does upgrading srptctl" undisturbed upgrade_tool
 	must srp_logout_all
 	must quietly systemctl restart rtslib-fb-targetctl

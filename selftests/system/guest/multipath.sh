@@ -48,6 +48,7 @@ check "and COMPARE AND WRITE" unsupported sg_raw -s 1024 -i /dev/zero "$DISK" 89
 { example gateway-multipath; echo 'defaults {
 	uid_attribute ""
 	user_friendly_names yes
+	find_multipaths no
 }'; } > /etc/multipath.conf
 multipathd -d -s &> /run/lab/multipathd.log &
 check "multipathd joins the paths, and ranks them by ALUA" wait_for 120 paths_are "50 active 10 active"

@@ -40,7 +40,7 @@ boot_system()
 		-virtfs "local,path=${SHARE//,/,,},mount_tag=share,security_model=none" \
 		-device virtio-serial-pci -chardev file,id=output,path=/dev/stdout,append=on \
 		-device virtserialport,chardev=output,name=output \
-		-serial "file:$console" "${@:3}" < /dev/null || return
+		-serial "file:$console" "${@:3}" < /dev/null | cat || return
 	! grep -a -E -m 1 -A 40 "$KERNEL_REPORT" "$console" | sed 's/^/# /' | grep ''
 }
 

@@ -35,9 +35,9 @@ struct attr_def {
 	const char *key;		/* NULL ends a table */
 	const char *file;		/* relative to the object's folder */
 	enum attr_kind kind;
+	unsigned int flags;
 	const char *initial;		/* NULL if it depends on the device */
 	uint64_t min, max;
-	unsigned int flags;
 	const char *const *words;
 	char *(*item)(const char *text);	/* a list item, canonical, or NULL */
 	const char *expected;		/* what a list item looks like */

@@ -30,7 +30,7 @@ static inline void free_indirect(void *variable)
 	free(*(void **)variable);
 }
 
-void *xzalloc(size_t bytes);
+__attribute__((__returns_nonnull__)) void *xzalloc(size_t bytes);
 char *xstrdup(const char *text);	/* NULL stays NULL */
 char *xstrndup(const char *text, size_t len);
 __printf(1, 2) char *xasprintf(const char *fmt, ...);

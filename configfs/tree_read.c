@@ -112,7 +112,7 @@ static void read_mapping(struct tree_reader *r, const char *acl_dir, const char 
 static struct acl *add_acl(struct target *target, const char *name, char **source)
 {
 	struct host host = { .kind = HOST_PORT_ID };
-	struct subnet subnet;
+	struct subnet subnet = {};
 	struct acl *acl;
 
 	if (guid_parse(name, &host.id.low))

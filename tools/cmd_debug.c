@@ -32,8 +32,9 @@ static int check_loaded(const char *area)
 				    area);
 		return fail("ib_srpt is not loaded; to load it with debugging on, run: modprobe ib_srpt dyndbg=+p");
 	case DRIVER_IN_TREE:
-		return area ? fail("the kernel's own ib_srpt is loaded, and has no areas; leave the area out") :
-			      EXIT_OK;
+		if (area)
+			return fail("the kernel's own ib_srpt is loaded, and has no areas; leave the area out");
+		return EXIT_OK;
 	default:
 		return EXIT_OK;
 	}

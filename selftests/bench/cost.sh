@@ -10,6 +10,7 @@ TRACING=/sys/kernel/tracing
 SAMPLE_IOS=256
 
 # snapshot ARRAY: the target adapter's counters, context switches and I/Os so far.
+# shellcheck disable=SC2034
 snapshot()
 {
 	local -n counts=$1

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What the benchmark's guest scripts share. They print their results as records.
 
 # shellcheck source=selftests/guest/lib/io.sh

@@ -12,7 +12,7 @@ SAVED=$TMPDIR/saveconfig.json
 
 reload()
 {
-	quietly targetctl clear && { [[ ! -d $SRPT ]] || rmdir $SRPT; } && wait_for 30 rmmod ib_srpt &&
+	quietly targetctl clear && { [[ ! -d $SRPT ]] || rmdir "$SRPT"; } && wait_for 30 rmmod ib_srpt &&
 		modprobe ib_srpt
 }
 

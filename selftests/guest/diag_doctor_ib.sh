@@ -35,8 +35,8 @@ flood_is_found()
 	pid=$!
 	wait_for 90 doctor_says cm_rx_msgs/req 'cm-rejects mad-flood'
 	status=$?
-	kill $pid
-	return $status
+	kill "$pid"
+	return "$status"
 }
 
 must target_load

@@ -25,9 +25,9 @@ rising_counter_is_found()
 	pid=$!
 	wait_for 60 doctor_says hw_counters/link_downed errors-rising
 	status=$?
-	kill $pid
-	wait $pid
-	return $status
+	kill "$pid"
+	wait "$pid"
+	return "$status"
 }
 
 # A soft-RoCE port has room for 1024 GIDs.

@@ -50,11 +50,11 @@ command_is_traced()
 {
 	local events
 
-	srp_login_ib ch_count=1 && srp_disks && wait_for 30 credits_are_home && : > $TRACING/trace &&
-		put $TRACING/events/srpt/enable 1 &&
+	srp_login_ib ch_count=1 && srp_disks && wait_for 30 credits_are_home && : > "$TRACING"/trace &&
+		put "$TRACING"/events/srpt/enable 1 &&
 		dd if=/dev/zero of="$DISK" bs=16k count=1 oflag=direct status=none &&
-		wait_for 30 credits_are_home && put $TRACING/events/srpt/enable 0 && log_out || return
-	events=$(grep -o 'srpt_.*' $TRACING/trace)
+		wait_for 30 credits_are_home && put "$TRACING"/events/srpt/enable 0 && log_out || return
+	events=$(grep -o 'srpt_.*' "$TRACING"/trace)
 	sample trace "$events"
 	fits "$events" 'srpt_cmd_receive.*fetching_data.*srpt_post_send.*srpt_wc_send.*executing.*srpt_cmd_respond.*srpt_post_send.*srpt_wc_send.*done'
 }

@@ -45,7 +45,8 @@ must put "$TPG/attrib/queue_depth" 16
 must scripted_path
 must quiet_console
 must put "$SWIB/log_misuse" 0
-[[ $SRPT_KERNEL == debug ]] || { must count_objects; must holds "(objects_before = $OBJECTS) > 0"; }
+[[ $SRPT_KERNEL == debug ]] || { must count_objects; must holds "$OBJECTS > 0"; }
+objects_before=${OBJECTS-}
 
 # LIO logs each command that it refuses, enough to wrap the kernel's buffer.
 dmesg --follow-new | grep --line-buffered 'ib_srpt: ' > "$TMPDIR/log" &

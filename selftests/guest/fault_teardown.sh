@@ -69,7 +69,7 @@ under_logins()
 	for ((i = $(scaled 3 30); i; i--)); do
 		wait_for 60 total_above 0 sessions channels && "$@" || return
 	done
-	wait_for 60 total_above 0 sessions channels && kill $pid && sessions_end
+	wait_for 60 total_above 0 sessions channels && kill "$pid" && sessions_end
 }
 
 must ib_up

@@ -20,7 +20,7 @@ odd_luns()
 		backstore_iblock failing "/dev/${failing[-1]##*/}" &&
 		backstore_pscsi passed "$SCSI_DEBUG_DISK" || return
 	for name in null_ram null_blk short failing passed; do
-		lun_add $((lun++)) $name || return
+		lun_add $((lun++)) "$name" || return
 	done
 	map_lun 0 8 && map_lun b 4 5 6 7 8
 }

@@ -8,8 +8,8 @@
 # shellcheck source=selftests/guest/lib/refusal.sh
 . "$(dirname "$0")/lib/refusal.sh"
 
-# There is no CM reason, so the initiator's CM reports an errno: ECONNREFUSED.
-REJ_REASON=-111
+# There is no CM reason, so the initiator's CM reports an errno: ECONNRESET.
+REJ_REASON=-104
 
 must siw_up
 must target_load

@@ -39,7 +39,7 @@ finds_while_rising()
 	finds "${@:2}"
 	status=$?
 	kill $! && wait $!
-	return $status
+	return "$status"
 }
 
 put "$PORT/state" "4: ACTIVE"

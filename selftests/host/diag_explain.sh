@@ -316,7 +316,7 @@ scales()
 	[[ ${SRPT_TEST_SCALE-} != full ]] || size=100
 	cost $((size / 10)) "$1"
 	small=$CENTISECONDS memory=$KILOBYTES
-	cost $size "$1"
+	cost "$size" "$1"
 	echo "# $((size / 10)) MB: ${small}0 ms, $memory KiB; $size MB: ${CENTISECONDS}0 ms, $KILOBYTES KiB"
 	((CENTISECONDS <= 30 * (small + 3) && KILOBYTES <= memory + 1024))
 }

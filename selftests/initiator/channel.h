@@ -14,9 +14,9 @@
 #define PATIENCE_MS	60000
 
 struct channel {
-	int fd;
 	struct login login;
 	struct rawrc_event answer;	/* the REP or REJ */
+	int fd;
 	bool delayed;			/* an MRA came first */
 
 	/* From the LOGIN_RSP, or for @reason the LOGIN_REJ. */

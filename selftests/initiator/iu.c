@@ -3,9 +3,9 @@
 
 #include "iu.h"
 
-struct cdb cdb_rw(enum direction direction, u32 lba, u32 bytes)
+struct cdb cdb_rw(enum direction dir, u32 lba, u32 bytes)
 {
-	struct cdb cdb = CDB(direction == IN ? 0x28 : 0x2a);
+	struct cdb cdb = CDB(dir == IN ? 0x28 : 0x2a);
 
 	put_be(cdb.bytes, 2, 4, lba);
 	put_be(cdb.bytes, 7, 2, bytes / BLOCK);
@@ -60,22 +60,22 @@ void desc_put(u8 *to, struct desc desc)
 	put_be(to, 12, 4, desc.len);
 }
 
-static void iu_format(struct iu *iu, enum direction direction, u8 format, u8 count)
+static void iu_format(struct iu *iu, enum direction dir, u8 format, u8 count)
 {
-	iu->bytes[AT_FORMATS] |= direction == OUT ? format << 4 : format;
-	iu->bytes[direction == OUT ? 6 : 7] = count;
+	iu->bytes[AT_FORMATS] |= dir == OUT ? format << 4 : format;
+	iu->bytes[dir == OUT ? 6 : 7] = count;
 }
 
-void iu_direct(struct iu *iu, enum direction direction, struct desc desc)
+void iu_direct(struct iu *iu, enum direction dir, struct desc desc)
 {
-	iu_format(iu, direction, 1, 0);
+	iu_format(iu, dir, 1, 0);
 	desc_put(iu_append(iu, 16), desc);
 }
 
-void iu_indirect(struct iu *iu, enum direction direction, struct desc table, u32 total,
+void iu_indirect(struct iu *iu, enum direction dir, struct desc table, u32 total,
 		 const struct desc *entries, u8 count)
 {
-	iu_format(iu, direction, 2, count);
+	iu_format(iu, dir, 2, count);
 	desc_put(iu_append(iu, 16), table);
 	put_be(iu_append(iu, 4), 0, 4, total);
 	while (count--)
@@ -130,7 +130,8 @@ void rsp_parse(struct rsp *rsp, const u8 *bytes, size_t len)
 	REQUIRE(response_len == (rsp->flags & RSPVALID ? 4 : 0) &&
 		!rsp->sense_len == !(rsp->flags & SNSVALID) &&
 		!out == !(rsp->flags & (DOOVER | DOUNDER)) &&
-		!in == !(rsp->flags & (DIOVER | DIUNDER)) && __builtin_popcount(rsp->flags >> 2) <= 1,
+		!in == !(rsp->flags & (DIOVER | DIUNDER)) &&
+		__builtin_popcount(rsp->flags >> 2) <= 1,
 		"RSP flags %#x disagree with its lengths and residuals", rsp->flags);
 	REQUIRE(rsp->status != CHECK_CONDITION || rsp->sense_len, "CHECK CONDITION with no sense");
 

@@ -47,7 +47,7 @@ struct rsp {
 };
 
 /* READ(10) or WRITE(10). */
-struct cdb cdb_rw(enum direction direction, u32 lba, u32 bytes);
+struct cdb cdb_rw(enum direction dir, u32 lba, u32 bytes);
 
 void iu_header(struct iu *iu, u8 opcode, u64 tag, size_t len);
 void iu_cmd(struct iu *iu, u64 tag, u8 lun, struct cdb cdb);
@@ -56,9 +56,9 @@ u64 iu_tag(const struct iu *iu);
 
 /* These append to a CMD, and must come in the order of the wire. */
 void iu_extra_cdb(struct iu *iu, const u8 *bytes, size_t len);
-void iu_direct(struct iu *iu, enum direction direction, struct desc desc);
+void iu_direct(struct iu *iu, enum direction dir, struct desc desc);
 /* The IU gets the first @count of @entries. */
-void iu_indirect(struct iu *iu, enum direction direction, struct desc table, u32 total,
+void iu_indirect(struct iu *iu, enum direction dir, struct desc table, u32 total,
 		 const struct desc *entries, u8 count);
 void iu_immediate(struct iu *iu, size_t offset, const u8 *data, u32 len);
 

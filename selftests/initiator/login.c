@@ -125,7 +125,8 @@ static void set_dgid(struct rawrc_connect *cm, const char *text)
 
 	REQUIRE(strlen(text) == 32, "dgid=%s: give 32 hex digits", text);
 	for (size_t i = 0; i < sizeof(cm->dgid); i++)
-		cm->dgid[i] = parse_number("dgid", (char[]){ text[2 * i], text[2 * i + 1], 0 }, 16, 1);
+		cm->dgid[i] = parse_number("dgid", (char[]){ text[2 * i], text[2 * i + 1], 0 },
+					   16, 1);
 
 	cm->rdma_cm = false;
 	cm->dlid = 0;
@@ -170,7 +171,7 @@ void login_parse(struct login *login, const char *words)
 	char *copy = strdup(words), *rest = copy, *value;
 
 	REQUIRE(copy, "out of memory");
-	while ((value = strsep(&rest, ", \n"))) {
+	while ((value = strsep(&rest, "\n, "))) {
 		const char *key = strsep(&value, "=");
 
 		if (!*key && !value)

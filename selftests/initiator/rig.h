@@ -27,8 +27,11 @@ enum lun {
 };
 
 /* Waits for something in the target that the initiator cannot see. */
-#define UNTIL(condition) \
-	for (u64 began = now_ms(); !(condition); rig_pause(began, #condition))
+#define UNTIL(condition)					\
+	do {							\
+		for (u64 since = now_ms(); !(condition);)	\
+			rig_pause(since, #condition);		\
+	} while (0)
 
 u64 now_ms(void);
 void rig_pause(u64 began, const char *what);

@@ -214,7 +214,7 @@ static void check_read_residual(u32 buffer, u8 flag, u32 residual)
 	u32 moved = buffer < 2 * BLOCK ? buffer : 2 * BLOCK;
 	struct rsp rsp;
 
-	for (u8 lun = LUN_RAM; lun <= LUN_GATED; lun++) {
+	for (int lun = LUN_RAM; lun <= LUN_GATED; lun++) {
 		write_pattern(ch, lun, 0, 2 * BLOCK, 7);
 		memset(ch->memory, POISON, 4 * BLOCK);
 		rsp = exchange(ch, command_with(ch, lun, cdb_rw(IN, 0, 2 * BLOCK), IN, 0, buffer));

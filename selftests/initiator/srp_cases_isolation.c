@@ -53,7 +53,8 @@ static void check_reads(u8 lun, u8 status)
 		EXPECT_EQ(rig_sum("pool", "allocations", ""), allocations);
 		memset(ch->memory, POISON, len);
 		rsp = exchange(ch, transfer(ch, lun, IN, 0, 0, len));
-		EXPECT_EQ(rsp.status, lun == LUN_SHORT_FILE && rsp.status ? CHECK_CONDITION : status);
+		EXPECT_EQ(rsp.status,
+			  lun == LUN_SHORT_FILE && rsp.status ? CHECK_CONDITION : status);
 		moved = len - rsp.residual;
 		EXPECT_EQ(moved, rsp.status ? 0 : len);
 		EXPECT(all_bytes(ch->memory, moved, 0));
@@ -103,8 +104,8 @@ CASE(short_answers_to_other_commands_hold_no_stale_bytes)
 		u32 moved;
 
 		memset(ch->memory, POISON, 4 * KIB);
-		rsp = exchange(ch, command_with(ch, luns[i % COUNT(luns)], cdbs[i / COUNT(luns)], IN,
-						0, 4 * KIB));
+		rsp = exchange(ch, command_with(ch, luns[i % COUNT(luns)], cdbs[i / COUNT(luns)],
+						IN, 0, 4 * KIB));
 		moved = 4 * KIB - (rsp.flags & DIUNDER ? rsp.residual : 0);
 		EXPECT_MSG(!memmem(ch->memory, moved, secret, sizeof(secret)), "command %zu", i);
 		EXPECT(all_bytes(ch->memory + moved, 4 * KIB - moved, POISON));

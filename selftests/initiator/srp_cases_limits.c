@@ -33,9 +33,9 @@ CASE(a_transfer_of_16_MiB)
 CASE(the_Block_Limits_page_states_that_limit)
 {
 	struct channel *ch = rig_host(HOST_A);
+	struct iu *iu = command_with(ch, LUN_RAM, CDB(0x12, 1, 0xb0, 0, 64), IN, 0, 64);
 
-	EXPECT_EQ(exchange(ch, command_with(ch, LUN_RAM, CDB(0x12, 1, 0xb0, 0, 64), IN, 0, 64)).status,
-		  GOOD);
+	EXPECT_EQ(exchange(ch, iu).status, GOOD);
 	EXPECT_EQ(get_be(ch->memory, 8, 4), 16 * MIB / BLOCK);
 }
 

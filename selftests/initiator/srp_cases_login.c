@@ -181,7 +181,7 @@ CASE(I_LOGOUT_ends_its_channel_alone_with_no_reply)
 
 CASE(a_DREQ_is_answered_with_or_without_an_I_LOGOUT_in_it)
 {
-	for (u8 opcode = 0; opcode <= OP_I_LOGOUT; opcode += OP_I_LOGOUT) {
+	for (int opcode = 0; opcode <= OP_I_LOGOUT; opcode += OP_I_LOGOUT) {
 		struct rawrc_farewell farewell = { { opcode } };
 		struct channel *ch = rig_host(HOST_A);
 

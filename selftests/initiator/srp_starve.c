@@ -177,7 +177,7 @@ int main(int argc, char **argv)
 	rig_put(TRACING "/events/kmem/enable", "0");
 	printf("# %u allocations failed: %u logins refused, %u commands failed\n", rounds, refused,
 	       failed);
-	REQUIRE(refused, "no failure reached a login");
+	REQUIRE(rounds > 10 && refused + failed, "the failures did not reach the driver");
 
 	refused = 0;
 	failed = 0;

@@ -147,8 +147,10 @@ static void storm_logins(unsigned long count)
 			batch[i] = rig_request(&login);
 		}
 		for (size_t i = 0; i < size; i++) {
-			REQUIRE(channel_answer(batch[i], PATIENCE_MS) == RAWRC_REJ && batch[i]->reason,
-				"a bad login gets event %u and no LOGIN_REJ", batch[i]->answer.type);
+			int answer = channel_answer(batch[i], PATIENCE_MS);
+
+			REQUIRE(answer == RAWRC_REJ && batch[i]->reason,
+				"a bad login gets event %d and no LOGIN_REJ", answer);
 			channel_close(batch[i]);
 		}
 		count -= size;
@@ -210,7 +212,8 @@ static void stay_idle(unsigned long count, bool one_session)
 		clock_gettime(CLOCK_MONOTONIC, &start);
 		rig_connect(&login);
 		clock_gettime(CLOCK_MONOTONIC, &end);
-		printf("%ld\n", (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
+		printf("%ld\n",
+		       (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
 		login.flags |= one_session ? LOGIN_MULTIPLE : 0;
 	}
 	fflush(stdout);

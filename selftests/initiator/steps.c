@@ -43,19 +43,19 @@ struct iu *command(struct channel *ch, u8 lun, struct cdb cdb)
 	return iu;
 }
 
-struct iu *command_with(struct channel *ch, u8 lun, struct cdb cdb, enum direction direction,
+struct iu *command_with(struct channel *ch, u8 lun, struct cdb cdb, enum direction dir,
 			u32 offset, u32 len)
 {
 	struct iu *iu = command(ch, lun, cdb);
 
-	iu_direct(iu, direction, channel_desc(ch, offset, len));
+	iu_direct(iu, dir, channel_desc(ch, offset, len));
 	return iu;
 }
 
-struct iu *transfer(struct channel *ch, u8 lun, enum direction direction, u32 lba, u32 offset,
+struct iu *transfer(struct channel *ch, u8 lun, enum direction dir, u32 lba, u32 offset,
 		    u32 len)
 {
-	return command_with(ch, lun, cdb_rw(direction, lba, len), direction, offset, len);
+	return command_with(ch, lun, cdb_rw(dir, lba, len), dir, offset, len);
 }
 
 struct iu *management(struct channel *ch, u8 lun, u8 function, u64 task)
@@ -66,7 +66,7 @@ struct iu *management(struct channel *ch, u8 lun, u8 function, u64 task)
 	return iu;
 }
 
-void add_table(struct channel *ch, struct iu *iu, enum direction direction, u32 table,
+void add_table(struct channel *ch, struct iu *iu, enum direction dir, u32 table,
 	       u32 entries, u32 piece, u8 count)
 {
 	struct desc first[255] = {};
@@ -78,7 +78,7 @@ void add_table(struct channel *ch, struct iu *iu, enum direction direction, u32 
 		if (i < count)
 			first[i] = desc;
 	}
-	iu_indirect(iu, direction, channel_desc(ch, table, 16 * entries), entries * piece, first,
+	iu_indirect(iu, dir, channel_desc(ch, table, 16 * entries), entries * piece, first,
 		    count);
 }
 
@@ -153,9 +153,8 @@ void expect_end(struct channel *ch, int logout)
 	REQUIRE(!channel_receive(ch, &rsp, PATIENCE_MS), "an RSP in place of a disconnect");
 	REQUIRE(ch->disconnected, "no disconnect");
 	/* Messages and the CM's events reach us by different ways. */
-	if (ch->logout < 0 && logout >= 0) {
+	if (ch->logout < 0 && logout >= 0)
 		UNTIL(!channel_receive(ch, &rsp, 0) && ch->logout >= 0);
-	}
 	REQUIRE(ch->logout == logout, "T_LOGOUT reason %d, expected %d", ch->logout, logout);
 }
 

@@ -22,9 +22,9 @@ bool all_bytes(const u8 *bytes, size_t len, u8 value);
 /* A CMD with a new tag and no descriptor. It lasts until the next but seven. */
 struct iu *command(struct channel *ch, u8 lun, struct cdb cdb);
 /* The same with a direct descriptor of the channel's memory. */
-struct iu *command_with(struct channel *ch, u8 lun, struct cdb cdb, enum direction direction,
+struct iu *command_with(struct channel *ch, u8 lun, struct cdb cdb, enum direction dir,
 			u32 offset, u32 len);
-struct iu *transfer(struct channel *ch, u8 lun, enum direction direction, u32 lba, u32 offset,
+struct iu *transfer(struct channel *ch, u8 lun, enum direction dir, u32 lba, u32 offset,
 		    u32 len);
 struct iu *management(struct channel *ch, u8 lun, u8 function, u64 task);
 
@@ -32,7 +32,7 @@ struct iu *management(struct channel *ch, u8 lun, u8 function, u64 task);
  * Puts a table of @entries pieces at @table, and adds its descriptor with @count
  * of them to @iu. The pieces are the memory from 0 to @entries * @piece, last first.
  */
-void add_table(struct channel *ch, struct iu *iu, enum direction direction, u32 table,
+void add_table(struct channel *ch, struct iu *iu, enum direction dir, u32 table,
 	       u32 entries, u32 piece, u8 count);
 
 /* Sends, and returns the tag. */

@@ -23,9 +23,11 @@ static int rawrc_rdma_event(struct rdma_cm_id *id, struct rdma_cm_event *cm)
 	case RDMA_CM_EVENT_CONNECT_RESPONSE:
 	case RDMA_CM_EVENT_ESTABLISHED:		/* iWARP has no third step */
 		event.type = RAWRC_REP;
-		/* Linux has swapped the pair. */
+		/* Linux has swapped the pair, except on iWARP. */
 		event.responder_resources = param->initiator_depth;
 		event.initiator_depth = param->responder_resources;
+		if (rdma_protocol_iwarp(id->device, id->port_num))
+			swap(event.responder_resources, event.initiator_depth);
 		event.srq = param->srq;
 		break;
 	case RDMA_CM_EVENT_REJECTED:

@@ -53,8 +53,8 @@ mock_ofed()
 		      #define MOCK_OFED
 		      MODULE_INFO(ofed, "mock");
 		      #endif' >> "$OFED/include/rdma/ib_cm.h" &&
-		sed -n '/infiniband\/core/ s/^0x[0-9a-f]*/0x0fed0fed/p' "$kernel/build/Module.symvers" \
-			> "$OFED/Module.symvers" &&
+		sed -n 's|^0x[0-9a-f]*\(.*\)drivers/infiniband/core|0x0fed0fed\1ofed|p' \
+			"$kernel/build/Module.symvers" > "$OFED/Module.symvers" &&
 		echo 'updates/dkms/ib_core.ko: updates/dkms/mlx_compat.ko' > "$WORK/modules/modules.dep"
 }
 

@@ -39,7 +39,8 @@ static char *find_conflict(struct kmod_list *wanted, struct kmod_module *provide
 		uint32_t crc = kmod_module_symbol_get_crc(offer);
 
 		kmod_list_foreach(want, wanted)
-			if (!conflict && crc && str_eq(kmod_module_version_get_symbol(want), symbol) &&
+			if (!conflict && crc &&
+			    str_eq(kmod_module_version_get_symbol(want), symbol) &&
 			    (uint32_t)kmod_module_version_get_crc(want) != crc)
 				conflict = xasprintf("%s has another version of %s",
 						     kmod_module_get_path(provider), symbol);

@@ -44,7 +44,8 @@ bool check_link(const struct patient *patient, const struct link *link)
 
 	if (link->ipoib && !(link->flags & IFF_UP)) {
 		finding = report_add(patient->report, LEVEL_ERROR, "ipoib-down",
-				     "the IPoIB interface %s has an address, and is down", link->name);
+				     "the IPoIB interface %s has an address, and is down",
+				     link->name);
 		say_evidence(finding, "It belongs to port %s.", link->port->name);
 		say_next(finding, "The RDMA CM needs it to resolve addresses; bring it up.");
 		say_command(finding, "ip link set %s up", name);

@@ -81,10 +81,11 @@ static void check_cm_rejects(const struct patient *patient, const struct rdma_po
 
 	if (sent <= own)
 		return;
-	finding = report_add(patient->report, has_sessions(patient, port) ? LEVEL_NOTE : LEVEL_WARNING,
-			     "cm-rejects", "port %s rejected requests that never reached the driver",
+	finding = report_add(patient->report,
+			     has_sessions(patient, port) ? LEVEL_NOTE : LEVEL_WARNING, "cm-rejects",
+			     "port %s rejected requests that never reached the driver",
 			     port->name);
-	say_evidence(finding, "Since the adapter appeared its CM has sent %" PRIu64 " REJs. The driver caused %" PRIu64 ".",
+	say_evidence(finding, "Its CM has sent %" PRIu64 " REJs, the driver %" PRIu64 " of them.",
 		     sent, own);
 	say_likely(finding, "Nothing listened for them (REJ reason 8): the initiator has the wrong service_id or port number, or came before the target was made. Stale connections and other RDMA services count too.");
 	say_next(finding, "Compare the initiator's login line with these, and pass its kernel log to 'srptctl explain'.");

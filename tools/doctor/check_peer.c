@@ -117,7 +117,8 @@ static void check_ip(const struct patient *patient, const char *name, const stru
 	if (!link) {
 		finding = report_add(patient->report, LEVEL_ERROR, "peer-no-route",
 				     "there is no route to %s", name);
-		say_evidence(finding, "The routing table says: %s.", strerror(error ?: ENETUNREACH));
+		say_evidence(finding, "The routing table says: %s.",
+			     strerror(error ?: ENETUNREACH));
 		say_next(finding, "Give an RDMA interface an address in its subnet and bring it up, or add a route through one.");
 	} else if (!link->port) {
 		finding = report_add(patient->report, LEVEL_ERROR, "peer-no-rdma",

@@ -54,7 +54,7 @@ bool check_port_state(const struct patient *patient, const struct rdma_port *por
 static void check_discovery(const struct patient *patient, const struct rdma_port *port,
 			    const struct target *target)
 {
-	uint64_t mask = port_number(port, "cap_mask");
+	uint32_t mask = port_number(port, "cap_mask");
 	__autofree char *guid = xasprintf("%016" PRIx64 ",pkey=", port->guid);
 	struct finding *finding;
 
@@ -63,7 +63,7 @@ static void check_discovery(const struct patient *patient, const struct rdma_por
 	finding = report_add(patient->report, LEVEL_WARNING, "not-discoverable",
 			     "ibsrpdm and srp_daemon cannot find the targets on port %s",
 			     port->name);
-	say_evidence(finding, "The Device Management bit, %#x, is clear in its cap_mask, 0x%08" PRIx64 ".",
+	say_evidence(finding, "The Device Management bit, %#x, is clear in its cap_mask, 0x%08x.",
 		     CAP_DEVICE_MANAGEMENT, mask);
 	say_likely(finding, "The port is a virtual function, or its firmware ignores the bit.");
 	vec_for_each(info, &target->login_info)

@@ -11,7 +11,7 @@
 #define PROBE_MS	(PROBE_SECONDS * 1000)
 #define DISCARD_PORT	9
 
-/* Returns 0 if the next event is @wanted, or else an errno. */
+/* Returns 0 if the next event is @wanted, or else a negative errno. */
 static int await(struct rdma_cm_id *id, enum rdma_cm_event_type wanted)
 {
 	struct pollfd channel = { .fd = id->channel->fd, .events = POLLIN };
@@ -19,12 +19,12 @@ static int await(struct rdma_cm_id *id, enum rdma_cm_event_type wanted)
 	int error = 0;
 
 	if (TEMP_FAILURE_RETRY(poll(&channel, 1, PROBE_MS)) <= 0)
-		return ETIMEDOUT;
+		return -ETIMEDOUT;
 	if (rdma_get_cm_event(id->channel, &event))
-		return errno;
+		return -errno;
 	/* Being accepted proves as much as being rejected. */
 	if (event->event != wanted && event->event != RDMA_CM_EVENT_ESTABLISHED)
-		error = event->status < 0 ? -event->status : EPROTO;
+		error = event->status < 0 ? event->status : -EPROTO;
 	rdma_ack_cm_event(event);
 	return error;
 }
@@ -32,33 +32,36 @@ static int await(struct rdma_cm_id *id, enum rdma_cm_event_type wanted)
 static int resolve_address(struct rdma_cm_id *id, const void *source, const void *peer)
 {
 	if (rdma_resolve_addr(id, (void *)source, (void *)peer, PROBE_MS))
-		return errno;
+		return -errno;
 	return await(id, RDMA_CM_EVENT_ADDR_RESOLVED);
 }
 
 static int resolve_route(struct rdma_cm_id *id)
 {
-	return rdma_resolve_route(id, PROBE_MS) ? errno : await(id, RDMA_CM_EVENT_ROUTE_RESOLVED);
+	return rdma_resolve_route(id, PROBE_MS) ? -errno : await(id, RDMA_CM_EVENT_ROUTE_RESOLVED);
 }
 
 static struct probe run(struct rdma_cm_id *id, const void *source, const void *peer)
 {
-	struct ibv_qp_init_attr queue = { .cap = { 1, 1, 1, 1 }, .qp_type = IBV_QPT_RC };
+	struct ibv_qp_init_attr queue = {
+		.cap = { .max_send_wr = 1, .max_recv_wr = 1, .max_send_sge = 1, .max_recv_sge = 1 },
+		.qp_type = IBV_QPT_RC,
+	};
+	struct rdma_conn_param nothing = {};
 	int error = resolve_address(id, source, peer);
 
 	if (error)
-		return (struct probe){ PROBE_ADDRESS, error };
+		return (struct probe){ PROBE_ADDRESS, -error };
 	error = resolve_route(id);
 	if (error)
-		return (struct probe){ PROBE_ROUTE, error };
+		return (struct probe){ PROBE_ROUTE, -error };
 	if (rdma_create_qp(id, NULL, &queue))
 		return (struct probe){ PROBE_LOCAL, errno };
-	error = rdma_connect(id, &(struct rdma_conn_param){}) ? errno :
-							       await(id, RDMA_CM_EVENT_REJECTED);
+	error = rdma_connect(id, &nothing) ? -errno : await(id, RDMA_CM_EVENT_REJECTED);
 	rdma_destroy_qp(id);
 	/* On iWARP the refusal is TCP's. */
-	if (error && error != ECONNREFUSED)
-		return (struct probe){ PROBE_REQUEST, error };
+	if (error && error != -ECONNREFUSED)
+		return (struct probe){ PROBE_REQUEST, -error };
 	return (struct probe){ PROBE_ANSWERED, 0 };
 }
 

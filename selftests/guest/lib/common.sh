@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What every guest test sources: TAP, assertions, waiting, the kernel log and
 # the driver's lists. It brings in fabric.sh, target.sh and initiator.sh.
 #

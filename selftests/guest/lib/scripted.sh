@@ -11,7 +11,8 @@ scripted_path()
 
 	load rawrc || return
 	[[ $line ]] || read -r line < "$TPG/login_info" || fail "$TPG has no login_info" || return
-	export SRP_PATH="device=$INITIATOR_DEV,initiator_guid=$(port_guid "$INITIATOR_DEV"),$line"
+	export SRP_PATH
+	SRP_PATH="device=$INITIATOR_DEV,initiator_guid=$(port_guid "$INITIATOR_DEV"),$line"
 	[[ $line != *dest=[0-9]* ]] || SRP_PATH+=,src=$INITIATOR_IP
 }
 

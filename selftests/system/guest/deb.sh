@@ -71,6 +71,11 @@ stop_was_prompt()
 		not journalctl -q -b -1 -u srpt-ng --grep 'Failed|timed out'
 }
 
+serves()
+{
+	contains "$(srptctl lun list)" "$1"
+}
+
 upgrade_tool()
 {
 	quietly dpkg -i build/deb/srptctl_*.deb
@@ -93,8 +98,7 @@ second_boot()
 	check "nor does upgrading srptctl" undisturbed upgrade_tool
 	must srp_logout_all
 	must quietly systemctl restart rtslib-fb-targetctl
-	check "the targets come back when targetcli's service restarts" \
-		wait_for 30 eval '[[ $(srptctl lun list) == *second* ]]'
+	check "the targets come back when targetcli's service restarts" wait_for 30 serves second
 
 	must quietly apt-get -y purge srpt-ng-dkms srptctl
 	check "purging frees the module" wait_for 30 rmmod ib_srpt

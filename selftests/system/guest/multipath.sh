@@ -55,11 +55,11 @@ check "multipathd joins the paths, and ranks them by ALUA" wait_for 120 paths_ar
 must dmsetup mknodes mpatha
 
 fio_verify /dev/mapper/mpatha --size=8m --bsrange=4k-32k --iodepth=8 --rate_iops=20 &
-job=$!
+fio_pid=$!
 must wait_for 120 has_written 1 2048
 check "I/O takes the optimized path" equal "$(written 2)" 0
 : > "$SHARE/kill-1"
-check "the job finishes and verifies although that gateway is killed" wait $job
+check "the job finishes and verifies although that gateway is killed" wait "$fio_pid"
 check "the rest went through the other" has_written 2 2048
 check "and the first path has failed" contains "$(multipathd show paths raw format %t | xargs)" "failed active"
 finish

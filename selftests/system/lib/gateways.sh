@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # What the three guests of gateways.sh share.
 
 # shellcheck source=selftests/guest/lib/common.sh

@@ -34,11 +34,12 @@ struct srpt_sq_batch {
 struct srpt_sq_read {
 	struct rdma_rw_ctx ctx;
 	struct scatterlist sg;
-	u64 seq;
+	u64 seq;		/* of the READ itself, after its registration */
 };
 
 struct srpt_sq_reads {
 	u32 head, tail;
+	u64 latest;		/* the highest request that has completed */
 	struct srpt_sq_read ring[SRPT_REGISTERED_READS];
 };
 
@@ -97,11 +98,34 @@ void srpt_sq_detach(struct srpt_sq *sq)
 	sq->qp = NULL;
 }
 
+/*
+ * siw completes a request when it has sent it, even while an earlier READ awaits
+ * its data. So here only a READ's own completion counts for it.
+ */
+static noinline void srpt_sq_complete_unordered(struct srpt_sq *sq, u64 seq)
+{
+	struct srpt_sq_reads *reads = sq->reads;
+	u32 i;
+
+	for (i = reads->tail; i != reads->head; i++) {
+		if (reads->ring[i % SRPT_REGISTERED_READS].seq == seq) {
+			srpt_sq_release_reads(sq, seq);
+			break;
+		}
+	}
+	reads->latest = max(reads->latest, seq);
+	seq = reads->latest;
+	if (reads->tail != reads->head)
+		seq = min(seq, reads->ring[reads->tail % SRPT_REGISTERED_READS].seq - 1);
+	sq->done = max(sq->done, seq);
+}
+
 void srpt_sq_complete(struct srpt_sq *sq, const struct ib_wc *wc)
 {
-	sq->done = max(sq->done, wc->wr_id >> 1);
 	if (unlikely(sq->reads))
-		srpt_sq_release_reads(sq, sq->done);
+		srpt_sq_complete_unordered(sq, wc->wr_id >> 1);
+	else
+		sq->done = max(sq->done, wc->wr_id >> 1);
 }
 
 void srpt_sq_post(struct srpt_sq *sq)

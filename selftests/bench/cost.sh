@@ -28,7 +28,7 @@ snapshot()
 count_allocations()
 {
 	: > $TRACING/trace && put $TRACING/tracing_on 1 &&
-		run_load "$1" "$2" 0 60 --time_based=0 "--number_ios=$3" && put $TRACING/tracing_on 0 &&
+		run_load "$1" "$2" 0 60 "--number_ios=$3" && put $TRACING/tracing_on 0 &&
 		ALLOCATIONS=$(awk '/^(entries|overrun):/ { sum += $2 } END { print sum }' \
 			$TRACING/per_cpu/cpu0/stats)
 }

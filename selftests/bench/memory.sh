@@ -26,7 +26,7 @@ measure()
 		target_export fast && acl_add "$(initiator_id 1 1)" && rdma_cm_listen &&
 		guid=$(service_guid) || return
 	[[ $1 != ours ]] || put "$TPG/attrib/max_channels" $((2 * CHANNELS)) || return
-	scripted_path "id_ext=$guid,ioc_guid=$guid,dest=$TARGET_IP:$RDMA_PORT" &&
+	scripted_path "id_ext=$guid,ioc_guid=$guid,dest=$TARGET_IP:$RDMA_PORT,initiator_depth=4" &&
 		stay_idle channels 4 initiator_ext=1 && pids=("$IDLE_PID") &&
 		stay_idle channels $CHANNELS && pids+=("$IDLE_PID") &&
 		free_memory && before=$FREE_KIB && acl_remove "$(initiator_id)" && free_memory || return

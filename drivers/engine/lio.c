@@ -76,10 +76,25 @@ static bool srpt_lio_evades_protection(struct se_cmd *se_cmd)
 	       srpt_lio_find_mapping(se_cmd->se_sess, se_cmd->orig_fe_lun, true);
 }
 
+/*
+ * LIO puts a small dummy disk in place of an unmapped LUN 0, so that a scan works.
+ * It must answer nothing else: a host that has just lost its LUN 0 would take what
+ * it reads there for its own disk's data.
+ */
+static bool srpt_lio_misuses_dummy(const struct se_cmd *se_cmd)
+{
+	u8 opcode = se_cmd->t_task_cdb[0];
+
+	return se_cmd->se_lun == se_cmd->se_sess->se_tpg->tpg_virt_lun0 && opcode != INQUIRY &&
+	       opcode != REPORT_LUNS && opcode != REQUEST_SENSE;
+}
+
 static sense_reason_t srpt_lio_check(struct srpt_cmd *cmd)
 {
 	struct se_cmd *se_cmd = &cmd->se_cmd;
 
+	if (unlikely(srpt_lio_misuses_dummy(se_cmd)))
+		return TCM_NON_EXISTENT_LUN;
 	if (unlikely(!srpt_lio_direction_fits(cmd) || se_cmd->data_length > cmd->iu.data_len))
 		return TCM_INVALID_FIELD_IN_COMMAND_IU;
 	/* Protection information covers every block that the CDB names. */

@@ -10,7 +10,7 @@
 #include "channel.h"
 
 /* The extension of each host's port ID. */
-enum host { HOST_A = 0, HOST_B = 0xb, HOST_READ_ONLY = 0xc };
+enum host { HOST_A = 0, HOST_B = 0xb, HOST_READ_ONLY = 0xc, HOST_WITHOUT_LUNS = 0xd };
 
 enum lun {
 	LUN_RAM,
@@ -42,7 +42,7 @@ void rig_begin(void);
 void rig_end(void);
 
 struct login rig_login(enum host host);
-/* A channel that rig_end() closes. The REQ has been sent. */
+/* The first free channel of an array, which rig_end() closes. The REQ has been sent. */
 struct channel *rig_request(const struct login *login);
 /* Likewise, and it has been accepted. */
 struct channel *rig_connect(const struct login *login);

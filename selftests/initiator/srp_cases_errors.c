@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* IUs that break the rules, in the order of the table in Documentation/conformance.rst. */
+#include <sys/stat.h>
+
 #include "cases.h"
 
 #define TABLE (64 * KIB)
@@ -242,6 +244,28 @@ CASE(an_unknown_LUN)
 	expect_code(exchange(ch, management(ch, LUN_UNMAPPED, ABORT_TASK, 0)), 5);
 	expect_code(exchange(ch, management(ch, LUN_UNMAPPED, LUN_RESET, 0)), 5);
 	expect_full_depth(ch);
+}
+
+/* A host whose LUN 0 has been taken away must not be handed other data for its disk's. */
+CASE(an_unmapped_LUN_0_answers_only_the_scan)
+{
+	struct login login = rig_login(HOST_WITHOUT_LUNS);
+	struct channel *ch;
+	char acl[256];
+
+	snprintf(acl, sizeof(acl), "%s/acls/0x%016x%016lx", rig_env("TPG"), HOST_WITHOUT_LUNS,
+		 login.initiator[1]);
+	EXPECT(!mkdir(acl, 0755));
+	ch = rig_connect(&login);
+	expect_sense(exchange(ch, transfer(ch, 0, IN, 0, 0, BLOCK)), 0x052500);
+	expect_sense(exchange(ch, command_with(ch, 0, CDB(0x25), IN, 0, 8)), 0x052500);
+	expect_sense(exchange(ch, command(ch, 0, CDB(0))), 0x052500);
+	EXPECT_EQ(exchange(ch, transfer(ch, 0, OUT, 0, 0, BLOCK)).status, CHECK_CONDITION);
+
+	expect_good(exchange(ch, command_with(ch, 0, CDB(0x12, [4] = 36), IN, 0, 36)));
+	EXPECT_EQ(ch->memory[0], 0x3f);
+	EXPECT_EQ(exchange(ch, command_with(ch, 0, CDB(0xa0, [8] = 2), IN, 0, BLOCK)).status, GOOD);
+	EXPECT(!rmdir(acl));
 }
 
 CASE(a_tag_that_is_in_use)

@@ -200,9 +200,24 @@ static void churn(void)
 	}
 }
 
+/* Answers each DREQ, and keeps the channel's memory. */
+static void outstay(struct channel *channels, size_t count)
+{
+	static const struct rawrc_farewell nothing;
+	struct rsp rsp;
+
+	for (size_t i = 0;; i = (i + 1) % count) {
+		if (channels[i].disconnected)
+			usleep(10000);
+		else if (!channel_receive(&channels[i], &rsp, 10) && channels[i].disconnected)
+			channel_control(&channels[i], RAWRC_DISCONNECT, (uintptr_t)&nothing);
+	}
+}
+
 static void stay_idle(unsigned long count, bool one_session)
 {
 	struct login login = rig_login(HOST_A);
+	struct channel *ch = NULL;
 	struct timespec start, end;
 
 	login_parse(&login, rig_env("SRP_PATH"));
@@ -210,13 +225,15 @@ static void stay_idle(unsigned long count, bool one_session)
 	for (size_t i = 0; i < count; i++) {
 		login.initiator[0] += !one_session;
 		clock_gettime(CLOCK_MONOTONIC, &start);
-		rig_connect(&login);
+		ch = rig_connect(&login);
 		clock_gettime(CLOCK_MONOTONIC, &end);
 		printf("%ld\n",
 		       (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
 		login.flags |= one_session ? LOGIN_MULTIPLE : 0;
 	}
 	fflush(stdout);
+	if (one_session && count)
+		outstay(ch - (count - 1), count);
 	pause();
 }
 

@@ -67,16 +67,16 @@ small=$MS
 must ctl clear --yes
 check "$((100 * targets)) LUNs apply" applies "$targets"
 large=$MS progress=$OUT
-must quietly targetctl save "$TMPDIR/saved.json"
-must ctl clear --yes
-must timed quietly targetctl restore "$TMPDIR/saved.json"
-check "targetctl restores the same" has_all "$targets"
-note "apply: $small ms for 100 LUNs, $large ms for $((100 * targets)); targetctl restore: $MS ms"
+note "apply: $small ms for 100 LUNs, $large ms for $((100 * targets))"
 # Times on a shared host vary too much to judge a small run by.
 if [[ ${SRPT_TEST_SCALE-} == full ]]; then
 	check "ten times as much costs at most twelve times as long" holds "$large <= 12 * $small"
-	check "it is five times faster than targetctl" holds "5 * $large <= $MS"
 	check "it shows its progress" contains "$progress" "srptctl: change "
+	must quietly targetctl save "$TMPDIR/saved.json"
+	must ctl clear --yes
+	must timed quietly targetctl restore "$TMPDIR/saved.json"
+	check "targetctl restores the same" has_all "$targets"
+	check "in $MS ms, at least five times as long" holds "5 * $large <= $MS"
 fi
-must ctl clear --yes
+check "all of it can be cleared" ctl clear --yes
 finish

@@ -119,12 +119,28 @@ static unsigned int srpt_lio_buffer_flags(const struct se_cmd *se_cmd)
 	return 0;
 }
 
+/* pscsi edits the answer to MODE SENSE where it can reach only a single page. */
+static noinline void srpt_lio_limit_mode_sense(struct se_cmd *se_cmd)
+{
+	u8 *cdb = se_cmd->t_task_cdb;
+
+	if (cdb[0] != MODE_SENSE && cdb[0] != MODE_SENSE_10)
+		return;
+	se_cmd->data_length = min_t(u32, se_cmd->data_length, SZ_4K);
+	if (cdb[0] == MODE_SENSE_10 && (cdb[7] << 8 | cdb[8]) > SZ_4K) {
+		cdb[7] = SZ_4K >> 8;
+		cdb[8] = 0;
+	}
+}
+
 static sense_reason_t srpt_lio_attach_data(struct srpt_cmd *cmd)
 {
 	struct se_cmd *se_cmd = &cmd->se_cmd;
 	unsigned int flags = srpt_lio_buffer_flags(se_cmd);
 	const u8 *imm = cmd->iu.imm;
 
+	if (unlikely(flags) && srpt_lio_passthrough(se_cmd))
+		srpt_lio_limit_mode_sense(se_cmd);
 	/* A short buffer may end inside a block, and a block device's I/O may not. */
 	if (unlikely(se_cmd->se_cmd_flags & SCF_OVERFLOW_BIT) && !flags)
 		se_cmd->data_length = roundup(se_cmd->data_length,

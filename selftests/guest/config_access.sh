@@ -36,6 +36,13 @@ settled()
 	wait_for 30 sg_turs "$1" > /dev/null
 }
 
+# shows_protected OFFSET CDB...: the passed-through disk's answer has the WP bit there.
+shows_protected()
+{
+	quietly sg_raw -r 16384 -o "$TMPDIR/mode" "$(sg_of "${DISKS[2]}")" "${@:2}" &&
+		holds "$(od -An -tu1 -j "$1" -N 1 "$TMPDIR/mode") & 0x80"
+}
+
 copy()
 {
 	sg_xcopy -v --on_src "if=$1" "of=$2" bs=512 count=8 list_id=0 id_usage=disable
@@ -85,22 +92,24 @@ check "and a copy onto it from a writable LUN" sense_is "Data protect" \
 	copy "$(sg_of "${DISKS[1]}")" "$(sg_of "$DISK")"
 check "nothing has changed it" cmp "$TMPDIR/guarded" "$TMPDIR/original"
 must put "$ACL/lun_0/write_protect" 0
-# Object debugging cannot follow a copy that LIO carries out.
+# The debug kernel's checkers object to LIO's own code on these paths.
 if [[ $SRPT_KERNEL != debug ]]; then
 	check "the same copy works once it is writable" \
 		quietly copy "$(sg_of "${DISKS[1]}")" "$(sg_of "$DISK")"
 	check "and changes it" not cmp -s "$TMPDIR/guarded" "$TMPDIR/original"
-fi
 
-must mkdir "$ACL/lun_2"
-must ln -s "$TPG/lun/lun_2" "$ACL/lun_2/lun"
-must put "$ACL/lun_2/write_protect" 1
-check "a new LUN raises a unit attention" sense_is "Reported luns data has changed" \
-	sg_raw "$(sg_of "$DISK")" 00 00 00 00 00 00
-must put "/sys/class/scsi_host/$SRP_HOST/scan" "- - -"
-check "and a rescan finds it" srp_disks 3
-check "FORMAT UNIT does not pass through a read-only mapping" sense_is "Write protected" \
-	sg_raw "$(sg_of "${DISKS[2]}")" 04 00 00 00 00 00
+	must mkdir "$ACL/lun_2"
+	must ln -s "$TPG/lun/lun_2" "$ACL/lun_2/lun"
+	must put "$ACL/lun_2/write_protect" 1
+	check "a new LUN raises a unit attention" sense_is "Reported luns data has changed" \
+		sg_raw "$(sg_of "$DISK")" 00 00 00 00 00 00
+	must put "/sys/class/scsi_host/$SRP_HOST/scan" "- - -"
+	check "and a rescan finds it" srp_disks 3
+	check "FORMAT UNIT does not pass through a read-only mapping" sense_is "Write protected" \
+		sg_raw "$(sg_of "${DISKS[2]}")" 04 00 00 00 00 00
+	check "a long MODE SENSE(10) shows it as protected" shows_protected 3 5a 0 3f 0 0 0 0 40 0 0
+	check "and so does a MODE SENSE(6) into a large buffer" shows_protected 2 1a 0 3f 0 ff 0
+fi
 must srp_logout
 must acl_remove "$ID"
 must remove_with_links "$TPG/lun/lun_2"

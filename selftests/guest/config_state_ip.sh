@@ -31,7 +31,8 @@ listeners()
 must target_load
 must named_create 0x200601045300030b00045381300030b2
 must acl_add $INITIATOR_IP
-must load dummy crc32_generic rdma_rxe
+must load dummy
+must rxe_load
 must ip -batch - << END
 link add lab0 up type dummy
 link add lab1 up type dummy

@@ -21,7 +21,8 @@ verifies_within_the_rules()
 defaults_take_a_tuned_initiator()
 {
 	srp_login_ib ch_count=1,cmd_sg_entries=255 && srp_disks &&
-		srpt_count_is 1 sessions immediate=1 && fio_verify "$DISK" --size=256k --bsrange=8k-8k &&
+		srpt_count_is 1 sessions immediate=1 && put "/sys/block/${DISK##*/}/queue/nomerges" 2 &&
+		fio_verify "$DISK" --size=256k --bsrange=8k-8k &&
 		total_above 0 sessions immediate_writes && total_is 32 sessions writes
 }
 

@@ -153,9 +153,16 @@ soft_link_up()
 	rdma link add "$1" type "$2" netdev lab0 && wait_for 30 port_is "$1" 1 ACTIVE
 }
 
+# Older kernels do not load its checksum by themselves; newer ones have no such module.
+rxe_load()
+{
+	load crc32_generic 2> /dev/null
+	load rdma_rxe
+}
+
 rxe_up()
 {
-	load dummy crc32_generic rdma_rxe && soft_link_up rxe0 rxe
+	load dummy && rxe_load && soft_link_up rxe0 rxe
 }
 
 siw_up()

@@ -17,7 +17,7 @@ example()
 # plug INTERFACE-NUMBER ADDRESS
 plug()
 {
-	load virtio_net crc32_generic rdma_rxe && wait_for 30 test -e "/sys/class/net/eth$1" &&
+	load virtio_net && rxe_load && wait_for 30 test -e "/sys/class/net/eth$1" &&
 		ip address add "$2/24" dev "eth$1" && ip link set "eth$1" up &&
 		rdma link add "rxe$1" type rxe netdev "eth$1"
 }

@@ -307,7 +307,7 @@ static const char *syntax_advice(const char *complaint)
 		return "this key is given twice; remove one";
 	if (strstr(complaint, "mismatched"))
 		return "[ ] holds values of one kind; use ( )";
-	return "syntax error; write key = \"value\"; with text in quotes, commas between list items, and groups { } inside ( )";
+	return "syntax error; write key = \"value\"; and lists as [ \"a\", \"b\" ] or ( { }, { } )";
 }
 
 int file_parse(struct model *model, const char *name, const char *data, size_t len,

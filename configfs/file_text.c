@@ -25,8 +25,9 @@ struct scanner {
 	struct strings *errors;
 	const char *in;
 	char *out;
-	char *comma;			/* in the output, if it was the last token */
-	bool after_value;		/* the last token was a string or a number */
+	char *last;			/* the last token, in the output */
+	bool after_comma;		/* it was a comma */
+	bool after_value;		/* it was a string or a number */
 	unsigned int line, depth;
 };
 
@@ -151,8 +152,8 @@ static int scan_punctuation(struct scanner *s)
 	if (strchr(")]}", *s->in)) {
 		if (!s->depth--)
 			return scan_error(s, "\"%c\" closes nothing; remove it", *s->in);
-		if (s->comma)
-			*s->comma = ' ';
+		if (s->after_comma)
+			*s->last = ' ';
 	}
 	copy(s, 1);
 	return 0;
@@ -181,7 +182,8 @@ static int scan_token(struct scanner *s)
 		err = scan_error(s, "unexpected \"%.*s\"; put text between straight double quotes",
 				 (int)strcspn(s->in + 1, " \t\n;,") + 1, s->in);
 	s->after_value = value;
-	s->comma = first == ',' ? start : NULL;
+	s->after_comma = first == ',';
+	s->last = start;
 	return err;
 }
 

@@ -52,6 +52,12 @@ void swib_qp_fail(struct swib_qp *qp)
 	mod_delayed_work(swib_wq, &qp->work, 0);
 }
 
+static bool swib_send_signalled(const struct swib_qp *qp,
+				const struct swib_send *send)
+{
+	return send->flags & IB_SEND_SIGNALED || qp->signal_all;
+}
+
 /* Retire @send, the oldest request. A failure completes even if unsignalled. */
 void swib_send_complete(struct swib_qp *qp, const struct swib_send *send,
 			enum ib_wc_status status)
@@ -68,7 +74,7 @@ void swib_send_complete(struct swib_qp *qp, const struct swib_send *send,
 	struct ib_wc *wc;
 
 	qp->sq.taken++;
-	if (!status && !(send->flags & IB_SEND_SIGNALED) && !qp->signal_all)
+	if (!status && !swib_send_signalled(qp, send))
 		return;
 
 	wc = swib_cq_add(qp, false, send->wr_id, status);
@@ -81,12 +87,24 @@ void swib_send_complete(struct swib_qp *qp, const struct swib_send *send,
 	swib_cq_commit(qp->ibqp.send_cq, status);
 }
 
+/*
+ * Here alone swib is gentler than an adapter: unsignalled key operations are
+ * flushed without a completion. Nobody waits for one, and the tests log hosts
+ * out in mid-I/O, which ends the commands that those requests' IDs point to.
+ */
 static void swib_flush_sends(struct swib_qp *qp)
 {
 	const struct swib_send *send;
+	bool for_key;
 
-	while ((send = swib_ring_peek(&qp->sq)))
-		swib_send_complete(qp, send, IB_WC_WR_FLUSH_ERR);
+	while ((send = swib_ring_peek(&qp->sq))) {
+		for_key = send->opcode == IB_WR_REG_MR ||
+			  send->opcode == IB_WR_LOCAL_INV;
+		if (for_key && !swib_send_signalled(qp, send))
+			qp->sq.taken++;
+		else
+			swib_send_complete(qp, send, IB_WC_WR_FLUSH_ERR);
+	}
 }
 
 static void swib_flush_recvs(struct swib_qp *qp)

@@ -157,7 +157,7 @@ stop_load()
 	local port
 
 	for port in /sys/class/srp_remote_ports/*; do
-		put "$port/delete" 1 || return
+		put "$port/reconnect_delay" off && put "$port/delete" 1 || return
 	done
 	[[ -z ${load_pid-} ]] || wait "$load_pid"
 	load_pid=

@@ -6,6 +6,9 @@
 # shellcheck source=selftests/guest/lib/matrix.sh
 . "$(dirname "$0")/lib/matrix.sh"
 
+# siw registers at most 256 scattered pages.
+LARGEST_MIB=1
+
 must siw_up
 run_matrix srp_login_ip 1 1,0 0,1
 finish

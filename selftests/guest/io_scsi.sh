@@ -13,11 +13,13 @@ raw_says()
 }
 
 # With no registration each page has a descriptor, and the IU holds four. A read
-# makes the target issue an RDMA READ only to fetch the rest.
+# makes the target issue an RDMA READ only to fetch the rest. The unused write size
+# spaces fio's buffers out, so that their pages do not merge.
 external_tables_are_fetched()
 {
 	fio_verify "$DISK" --size=4m --bsrange=16k-1m && put "$SWIB/swib0/counters" 0 &&
-		dd if="$DISK" of=/dev/null bs=512k count=4 iflag=direct status=none &&
+		quietly fio --clocksource=clock_gettime --name=scattered --filename="$DISK" --rw=read \
+			--ioengine=vsync --direct=1 --bs=4k,8k --size=256k --iodepth=32 --iodepth_batch=32 &&
 		holds "$(swib_counter swib0 rdma_reads) >= 1"
 }
 

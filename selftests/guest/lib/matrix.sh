@@ -6,11 +6,16 @@
 # shellcheck source=selftests/guest/lib/io.sh
 . "$SRPT_TOP/selftests/guest/lib/io.sh"
 
+# The largest command that the initiator can map, however its pages lie.
+LARGEST_MIB=8
+
 # log_in_with LOGIN-FUNCTION IMMEDIATE USE-SRQ EXPECTED-SRQ
 log_in_with()
 {
+	local more=ch_count=2,queue_size=32,$LARGE_COMMANDS,sg_tablesize=$((LARGEST_MIB * 256))
+
 	put /sys/module/ib_srp/parameters/use_imm_data "$2" && put "$TPG/attrib/use_srq" "$3" &&
-		"$1" "ch_count=2,queue_size=32,$LARGE_COMMANDS" && srp_disks ${#KINDS[@]} &&
+		"$1" "$more" && srp_disks ${#KINDS[@]} &&
 		allow_large_commands "${DISKS[@]}" &&
 		srpt_count_is 1 sessions "immediate=$2" && srpt_count_is 2 channels "srq=$4"
 }
@@ -38,10 +43,10 @@ mixed_sizes_verify()
 # largest_size_verifies DISK...: and reaches the target as one command.
 largest_size_verifies()
 {
-	local before
+	local before size=${LARGEST_MIB}m
 
 	total sessions writes && before=$TOTAL &&
-		fio_verify "$@" --bsrange=8m-8m --size=8m --iodepth=1 &&
+		fio_verify "$@" --bsrange="$size-$size" --size="$size" --iodepth=1 &&
 		total_is $((before + $#)) sessions writes
 }
 
@@ -62,7 +67,7 @@ logs_out_cleanly()
 }
 
 # run_matrix LOGIN-FUNCTION HAS-SRQ IMMEDIATE,USE-SRQ...
-# By default the 8 MiB commands go to each backstore in one of the modes; at
+# By default the largest commands go to each backstore in one of the modes; at
 # full scale, in all of them.
 run_matrix()
 {
@@ -84,7 +89,7 @@ run_matrix()
 			[[ ${SRPT_TEST_SCALE-} != full ]] && ((lun % $# != turn)) ||
 				disks+=("${DISKS[lun]}")
 		done
-		check "$name: 8 MiB commands verify" largest_size_verifies "${disks[@]}"
+		check "$name: $LARGEST_MIB MiB commands verify" largest_size_verifies "${disks[@]}"
 		((++turn < $#)) || check "ext4 survives a remount" ext4_survives_a_remount "${DISKS[1]}"
 		check "$name: the logout is clean" logs_out_cleanly
 	done

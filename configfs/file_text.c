@@ -26,7 +26,6 @@ struct scanner {
 	const char *in;
 	char *out;
 	char *last;			/* the last token, in the output */
-	bool after_comma;		/* it was a comma */
 	bool after_value;		/* it was a string or a number */
 	unsigned int line, depth;
 };
@@ -152,7 +151,7 @@ static int scan_punctuation(struct scanner *s)
 	if (strchr(")]}", *s->in)) {
 		if (!s->depth--)
 			return scan_error(s, "\"%c\" closes nothing; remove it", *s->in);
-		if (s->after_comma)
+		if (*s->last == ',')
 			*s->last = ' ';
 	}
 	copy(s, 1);
@@ -182,7 +181,6 @@ static int scan_token(struct scanner *s)
 		err = scan_error(s, "unexpected \"%.*s\"; put text between straight double quotes",
 				 (int)strcspn(s->in + 1, " \t\n;,") + 1, s->in);
 	s->after_value = value;
-	s->after_comma = first == ',';
 	s->last = start;
 	return err;
 }
@@ -218,6 +216,7 @@ char *file_normalise(const struct model *model, const char *data, size_t len,
 	/* At worst, each byte is a number that gains two quotes. */
 	result = xzalloc(strlen(text) * 3 + 1);
 	s.out = result;
+	s.last = result;
 	if (scan(&s))
 		str_set(&result, NULL);
 	return result;

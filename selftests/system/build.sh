@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What needs no guest: make install and uninstall, and building beside a vendor's
-# OFED. Its tree is a mock: the kernel's RDMA headers with a mark, and other symbol
-# versions.
+# What needs no guest: make install and uninstall, and building in a copied checkout
+# and beside a vendor's OFED. Its tree is a mock: the kernel's RDMA headers with a
+# mark, and other symbol versions.
 
 # shellcheck source=selftests/system/lib/host.sh
 . "$(dirname "$0")/lib/host.sh"
@@ -65,6 +65,18 @@ builds_against_ofed()
 		modprobe --show-modversions "$SOURCE/ib_srpt.ko" | grep '^0x0fed0fed.ib_register_client$'
 }
 
+# One small module stands for them all.
+copy_builds_its_own_sources()
+{
+	mkdir "$WORK/original" &&
+		cp -a --parents Kbuild VERSION drivers include selftests/{lab,rawrc} "$WORK/original" &&
+		"$WORK/original/selftests/lab/modules" 6.12 --in-tree &&
+		cp -a "$WORK/original" "$WORK/copy" &&
+		echo 'MODULE_INFO(checkout, "copy");' >> "$WORK/copy/selftests/rawrc/main.c" &&
+		modinfo -F checkout "$("$WORK/copy/selftests/lab/modules" 6.12 --in-tree)/updates/rawrc.ko" |
+		grep -x copy
+}
+
 kernel=$("$LAB/kernel" 6.12) && mock_ofed || exit
 check "make install, with DESTDIR and PREFIX" quietly installs
 check "an OFED without headers stops the build, which says why" \
@@ -72,4 +84,5 @@ check "an OFED without headers stops the build, which says why" \
 check "so does a tree that is none" quietly stops_with "lacks Module.symvers" OFED_DIR="$WORK"
 check "with its tree, the module takes its headers and symbol versions" quietly builds_against_ofed
 check "make uninstall leaves no file" quietly uninstalls
+check "a copied checkout builds its own sources" quietly copy_builds_its_own_sources
 finish

@@ -28,7 +28,7 @@ must quiet_console
 must loopback_export local
 must run_family tcm_loop "$DISK"
 must initiator_load indirect_sg_entries=2048
-must srp_login_ib "ch_count=1,$LARGE_COMMANDS"
+must srp_login_ib "ch_count=1,$(large_commands 8)"
 must srp_disks
 must run_family srp "$DISK"
 check "whatever passes over tcm_loop passes over SRP" \

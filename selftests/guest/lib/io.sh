@@ -8,8 +8,12 @@
 # shellcheck source=selftests/guest/lib/swib.sh
 . "$SRPT_TOP/selftests/guest/lib/swib.sh"
 
-# Options for add_target. The initiator must have indirect_sg_entries=2048.
-LARGE_COMMANDS=max_sect=16384,sg_tablesize=2048
+# large_commands MIB: print options for add_target that keep so large a command
+# whole, however its pages lie. The initiator must have indirect_sg_entries=2048.
+large_commands()
+{
+	echo "max_sect=16384,sg_tablesize=$(($1 * 256))"
+}
 
 # matches COUNT PATTERN: that many files match. Sets MATCHES to them.
 matches()

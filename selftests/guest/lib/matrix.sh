@@ -6,17 +6,15 @@
 # shellcheck source=selftests/guest/lib/io.sh
 . "$SRPT_TOP/selftests/guest/lib/io.sh"
 
-# The largest command that the initiator can map, however its pages lie.
+# The largest command that the initiator can map.
 LARGEST_MIB=8
 
 # log_in_with LOGIN-FUNCTION IMMEDIATE USE-SRQ EXPECTED-SRQ
 log_in_with()
 {
-	local more=ch_count=2,queue_size=32,$LARGE_COMMANDS,sg_tablesize=$((LARGEST_MIB * 256))
-
 	put /sys/module/ib_srp/parameters/use_imm_data "$2" && put "$TPG/attrib/use_srq" "$3" &&
-		"$1" "$more" && srp_disks ${#KINDS[@]} &&
-		allow_large_commands "${DISKS[@]}" &&
+		"$1" "ch_count=2,queue_size=32,$(large_commands "$LARGEST_MIB")" &&
+		srp_disks ${#KINDS[@]} && allow_large_commands "${DISKS[@]}" &&
 		srpt_count_is 1 sessions "immediate=$2" && srpt_count_is 2 channels "srq=$4"
 }
 

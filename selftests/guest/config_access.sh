@@ -109,6 +109,8 @@ if [[ $SRPT_KERNEL != debug ]]; then
 		sg_raw "$(sg_of "${DISKS[2]}")" 04 00 00 00 00 00
 	check "a long MODE SENSE(10) shows it as protected" shows_protected 3 5a 0 3f 0 0 0 0 40 0 0
 	check "and so does a MODE SENSE(6) into a large buffer" shows_protected 2 1a 0 3f 0 ff 0
+else
+	note "left out on this kernel: a copy that is allowed, and read-only passthrough"
 fi
 must srp_logout
 must acl_remove "$ID"

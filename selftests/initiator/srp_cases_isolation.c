@@ -172,15 +172,18 @@ static void try_every_direction(struct channel *ch, u8 lun, struct cdb cdb)
 	exchange(ch, iu);
 }
 
-/* Its checkers object to LIO's own code on two paths, which are left out there. */
-static bool on_debug_kernel(void)
+/* The debug kernel's checkers object to LIO's own code on two paths. */
+static bool left_out_on_debug(const char *what)
 {
-	return !strcmp(rig_env("SRPT_KERNEL"), "debug");
+	if (strcmp(rig_env("SRPT_KERNEL"), "debug"))
+		return false;
+	printf("# left out on this kernel: %s\n", what);
+	return true;
 }
 
 static void check_read_only(u8 lun)
 {
-	bool mode_sense = lun != LUN_PASSED || !on_debug_kernel();
+	bool mode_sense = lun != LUN_PASSED || !left_out_on_debug("MODE SENSE");
 	struct channel *owner = rig_host(HOST_A), *ch = rig_host(HOST_READ_ONLY);
 
 	write_pattern(owner, lun, 0, REGION, KEPT);
@@ -268,8 +271,7 @@ CASE(EXTENDED_COPY_does_not_write_to_a_read_only_mapping)
 	expect_sense(extended_copy(ch), WRITE_PROTECTED);
 	expect_pattern(owner, LUN_RAM, 0, BLOCK, KEPT);
 
-	/* The control: LIO carries this one out. */
-	if (on_debug_kernel())
+	if (left_out_on_debug("the control, a copy that is allowed"))
 		return;
 	expect_good(extended_copy(owner));
 	expect_pattern(owner, LUN_RAM, 0, BLOCK, KEPT + 1);

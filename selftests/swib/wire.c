@@ -88,9 +88,9 @@ void swib_send_complete(struct swib_qp *qp, const struct swib_send *send,
 }
 
 /*
- * Here alone swib is gentler than an adapter: unsignalled key operations are
- * flushed without a completion. Nobody waits for one, and the tests log hosts
- * out in mid-I/O, which ends the commands that those requests' IDs point to.
+ * Unlike an adapter, swib flushes unsignalled key operations without a
+ * completion, so that tests can log hosts out in mid-I/O. The target's tests
+ * lose nothing: it registers memory only on iWARP.
  */
 static void swib_flush_sends(struct swib_qp *qp)
 {

@@ -7,6 +7,10 @@ TOP=${LAB%/selftests/lab}
 BUILD=$TOP/build
 CACHE=$(realpath -m "${SRPT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/srpt-ng}")
 
+# Newer models cost more to emulate, and copy a byte at a time. QEMU 7.2 corrupts
+# the flags in CMPXCHG16B: see selftests/cpu/flags.c.
+EMULATED_CPU=Nehalem,+rdrand,-cx16
+
 # depmod and modprobe are not on an ordinary user's PATH.
 PATH=$PATH:/usr/sbin:/sbin
 

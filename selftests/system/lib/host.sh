@@ -30,7 +30,7 @@ boot_system()
 		export HOME=/root TMPDIR=/tmp LC_ALL=C DEBIAN_FRONTEND=noninteractive
 		/run/lab/selftests/system/guest/$2 2>&1 | cat > /dev/virtio-ports/output
 	END
-	qemu-system-x86_64 -M q35,sata=off,smbus=off -accel tcg,thread=single -cpu Nehalem,+rdrand \
+	qemu-system-x86_64 -M q35,sata=off,smbus=off -accel tcg,thread=single -cpu "$EMULATED_CPU" \
 		-smp 1 -m 2048 -nodefaults -no-user-config -nic none -display none \
 		-kernel "$kernel/vmlinux" -initrd "$image/initrd.img-$(< "$kernel/release")" \
 		-append 'root=/dev/vda rw fsck.mode=skip console=ttyS0 loglevel=5 panic_on_warn=1

@@ -308,7 +308,8 @@ static void srpt_cmd_add_rsp(struct srpt_cmd *cmd)
 		engine->counters[SRPT_COUNT_ERRORS]++;
 	trace_srpt_cmd_respond(engine->params.channel, cmd->iu.tag, &cmd->result, credits,
 			       engine->sq.head + 1);
-	len = srpt_rsp_build(cmd->tx.iu, cmd->iu.tag, credits, &cmd->result, cmd->sense);
+	len = srpt_rsp_build(srpt_tx_to_cpu(&engine->sq, &cmd->tx), cmd->iu.tag, credits,
+			     &cmd->result, cmd->sense);
 	srpt_sq_add_send(&engine->sq, &cmd->tx, len);
 }
 

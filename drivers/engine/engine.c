@@ -63,8 +63,9 @@ static __printf(4, 5) void srpt_engine_fail(struct srpt_engine *engine, enum srp
 /* Follows srpt_engine_fail(). No initiator acts on it, but a trace shows it. */
 static void srpt_engine_log_out(struct srpt_engine *engine, enum srpt_logout_reason reason)
 {
-	srpt_sq_add_send(&engine->sq, &engine->logout,
-			 srpt_logout_build(engine->logout.iu, reason));
+	u32 len = srpt_logout_build(srpt_tx_to_cpu(&engine->sq, &engine->logout), reason);
+
+	srpt_sq_add_send(&engine->sq, &engine->logout, len);
 	srpt_sq_signal(&engine->sq);
 	engine->logout_seq = engine->sq.head;
 }

@@ -71,6 +71,13 @@ void srpt_sq_complete(struct srpt_sq *sq, const struct ib_wc *wc);
 int srpt_tx_alloc(struct srpt_tx *tx, struct ib_device *ibdev, int node);
 void srpt_tx_free(struct srpt_tx *tx, struct ib_device *ibdev);
 
+/* Takes @tx back from the adapter, which has finished with it, to write an IU there. */
+static inline void *srpt_tx_to_cpu(const struct srpt_sq *sq, const struct srpt_tx *tx)
+{
+	ib_dma_sync_single_for_cpu(sq->qp->device, tx->dma, SRPT_MAX_RSP_BYTES, DMA_TO_DEVICE);
+	return tx->iu;
+}
+
 /* Slots that are kept for srpt_sq_signal() and for a logout. */
 #define SRPT_SQ_RESERVE		2U
 

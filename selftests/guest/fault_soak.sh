@@ -83,16 +83,16 @@ backend_stall()
 	in_stall true
 }
 
-# The session's count starts again if the initiator logs in anew.
-abort_arrived()
+# If the initiator logs in anew, it has nothing left to abort. Its session's count
+# then starts again, or the login waits for the stalled writes.
+gave_up()
 {
-	total sessions aborts && ((TOTAL != $1))
+	srpt_values channels channel state=fencing || { total sessions aborts && ((TOTAL != $1)); }
 }
 
 abort()
 {
-	total sessions aborts && dm suspend disk && wait_for 60 abort_arrived "$TOTAL" &&
-		dm resume disk
+	total sessions aborts && dm suspend disk && wait_for 60 gave_up "$TOTAL" && dm resume disk
 }
 
 acl_removed()
@@ -176,6 +176,12 @@ soak()
 	done
 }
 
+# A lost link sets the initiator's reconnect timer, and a host reset leaves it running.
+abort_meets_reconnect()
+{
+	cable_pull && abort && writes_go_on
+}
+
 writer_notices_a_loss()
 {
 	start_writer 2> "$TMPDIR/errors" && kill -STOP "$writer" &&
@@ -209,6 +215,7 @@ must put "/sys/block/${DISK##*/}/queue/io_timeout" 1000
 must start_writer
 
 check "writes go on after each of $faults faults" soak || finish
+check "and after a stall that the initiator reconnects into" abort_meets_reconnect || finish
 check "every acknowledged write is on the disk and on its backing device" stop_writer
 check "the initiator ends up with all its credits" wait_for 30 credits_are_home
 check "the writer would have noticed a lost write" writer_notices_a_loss

@@ -11,9 +11,9 @@
 
 # Dealt in shuffled rounds. Those that leave the channels up are the cheapest,
 # and come more often.
-DECK=(cable_pull relogin unannounced_relogin relogin_in_stall abort acl_removed sessions_closed
-      target_disabled lun_reset{,} reset_in_stall lun_unmapped{,} lun_added{,} backend_errors{,}
-      backend_stall{,} adapter_stall{,})
+DECK=(cable_pull relogin unannounced_relogin relogin_in_stall abort relogin_in_abort acl_removed
+      sessions_closed target_disabled lun_reset{,} reset_in_stall lun_unmapped{,} lun_added{,}
+      backend_errors{,} backend_stall{,} adapter_stall{,})
 
 # roll LIMIT: set ROLL to a number below it. Subshells would reseed RANDOM.
 roll()
@@ -83,16 +83,36 @@ backend_stall()
 	in_stall true
 }
 
+fencing()
+{
+	srpt_values channels channel state=fencing
+}
+
 # If the initiator logs in anew, it has nothing left to abort. Its session's count
 # then starts again, or the login waits for the stalled writes.
 gave_up()
 {
-	srpt_values channels channel state=fencing || { total sessions aborts && ((TOTAL != $1)); }
+	fencing || { total sessions aborts && ((TOTAL != $1)); }
+}
+
+stall_until_abort()
+{
+	total sessions aborts && dm suspend disk && wait_for 60 gave_up "$TOTAL"
 }
 
 abort()
 {
-	total sessions aborts && dm suspend disk && wait_for 60 gave_up "$TOTAL" && dm resume disk
+	stall_until_abort && dm resume disk
+}
+
+relogin_in_abort()
+{
+	local pid
+
+	stall_until_abort || return
+	relogin &
+	pid=$!
+	wait_for 60 fencing && dm resume disk && wait "$pid"
 }
 
 acl_removed()
@@ -207,7 +227,9 @@ must backstore_ramdisk spare 1
 must target_export disk
 must lun_add 1 spare
 acl=$(initiator_id)
-must srp_login_ib ch_count=2,queue_size=16
+# No key expires, so an RDMA READ that comes too late fetches data for the writer to find.
+must initiator_load never_register=1 register_always=0
+must srp_login_ib ch_count=2,queue_size=16,cmd_sg_entries=40
 must srp_disks
 must rport_set reconnect_delay=1 fast_io_fail_tmo=5
 # Commands that a LUN reset takes get no answer, and wait for this.

@@ -3,6 +3,7 @@
 # Verified I/O when the target's adapter offers little: two RDMA READs at once,
 # three scatter entries, 200 work requests a queue and no shared receive queue.
 # The adapter fails whatever exceeds that.
+# lab: track
 
 # shellcheck source=selftests/guest/lib/matrix.sh
 . "$(dirname "$0")/lib/matrix.sh"

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Verified I/O from the stock initiator over InfiniBand, through the IB CM.
+# lab: track
 
 # shellcheck source=selftests/guest/lib/matrix.sh
 . "$(dirname "$0")/lib/matrix.sh"

@@ -105,6 +105,12 @@ abort()
 	stall_until_abort && dm resume disk
 }
 
+# login_arrived PID: the target holds it back only if the stall has caught a write.
+login_arrived()
+{
+	fencing || not kill -0 "$1"
+}
+
 relogin_in_abort()
 {
 	local pid
@@ -112,7 +118,7 @@ relogin_in_abort()
 	stall_until_abort || return
 	relogin &
 	pid=$!
-	wait_for 60 fencing && dm resume disk && wait "$pid"
+	wait_for 60 login_arrived "$pid" && dm resume disk && wait "$pid"
 }
 
 acl_removed()
@@ -202,6 +208,26 @@ abort_meets_reconnect()
 	cable_pull && abort && writes_go_on
 }
 
+read_until_told()
+{
+	until [[ -e $TMPDIR/enough ]]; do
+		dd if="$DISK" of=/dev/null bs=4k count=256 iflag=direct status=none 2> /dev/null
+	done
+	rm "$TMPDIR/enough"
+}
+
+# Now and then a stall finds every thread of the writer verifying.
+stall_holds_only_reads()
+{
+	local reader
+
+	kill -STOP "$writer" || return
+	read_until_told &
+	reader=$!
+	pause 0.5 && relogin_in_abort && touch "$TMPDIR/enough" && wait "$reader" &&
+		kill -CONT "$writer" && writes_go_on
+}
+
 writer_notices_a_loss()
 {
 	start_writer 2> "$TMPDIR/errors" && kill -STOP "$writer" &&
@@ -238,6 +264,7 @@ must start_writer
 
 check "writes go on after each of $faults faults" soak || finish
 check "and after a stall that the initiator reconnects into" abort_meets_reconnect || finish
+check "and after a login into a stall that holds only reads" stall_holds_only_reads || finish
 check "every acknowledged write is on the disk and on its backing device" stop_writer
 check "the initiator ends up with all its credits" wait_for 30 credits_are_home
 check "the writer would have noticed a lost write" writer_notices_a_loss

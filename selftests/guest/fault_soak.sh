@@ -105,20 +105,20 @@ abort()
 	stall_until_abort && dm resume disk
 }
 
-# login_arrived PID: the target holds it back only if the stall has caught a write.
+# login_arrived PID WRITES: it may get through only if the stall has caught no write.
 login_arrived()
 {
-	fencing || not kill -0 "$1"
+	fencing || { (($2 == 0)) && not kill -0 "$1"; }
 }
 
 relogin_in_abort()
 {
-	local pid
+	local pid stalled
 
-	stall_until_abort || return
+	stall_until_abort && read -r _ stalled < "/sys/block/${DISK##*/}/inflight" || return
 	relogin &
 	pid=$!
-	wait_for 60 login_arrived "$pid" && dm resume disk && wait "$pid"
+	wait_for 60 login_arrived "$pid" "$stalled" && dm resume disk && wait "$pid"
 }
 
 acl_removed()

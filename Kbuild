@@ -2,14 +2,14 @@
 
 obj-m := ib_srpt.o
 
-ib_srpt-y := $(addprefix drivers/, \
-	main.o fabric.o configfs_target.o configfs_acl.o configfs_value.o \
-	target.o target_state.o acl.o ident.o \
-	login.o refusal.o channel.o session.o \
-	device.o reconcile.o cm_ib.o cm_rdma.o discovery.o \
-	journal.o proc.o trace.o \
+ib_srpt-y := $(addprefix drivers/, main.o trace.o \
+	$(addprefix configfs/, fabric.o target.o acl.o value.o) \
+	$(addprefix target/, target.o state.o acl.o address.o reconcile.o) \
+	$(addprefix login/, channel.o login.o refusal.o session.o cm_ib.o cm_rdma.o) \
+	$(addprefix hw/, device.o discovery.o) \
 	$(addprefix engine/, setup.o engine.o tmf.o command.o lane.o lio.o nexus.o \
 		adapter.o sq.o rq.o pool.o) \
+	$(addprefix report/, journal.o proc.o) \
 	$(addprefix wire/, login.o iu.o cdb.o dm.o names.o))
 
 ccflags-y := -I$(src)/include -I$(src)/drivers -I$(obj) -include $(src)/include/srpt_compat.h

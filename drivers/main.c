@@ -5,10 +5,10 @@
 #include <linux/module.h>
 
 #include "srpt.h"
-#include "channel.h"
-#include "configfs.h"
-#include "proc.h"
-#include "reconcile.h"
+#include "login/channel.h"
+#include "configfs/configfs.h"
+#include "report/proc.h"
+#include "target/reconcile.h"
 
 DEFINE_MUTEX(srpt_mutex);	/* srpt.h says what it covers */
 struct workqueue_struct *srpt_control_wq;

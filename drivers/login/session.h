@@ -2,7 +2,7 @@
 #ifndef SRPT_SESSION_H
 #define SRPT_SESSION_H
 
-#include "channel.h"
+#include "login/channel.h"
 
 /*
  * One initiator port logged in to one target through one local port. A relogin

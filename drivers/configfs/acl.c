@@ -5,10 +5,10 @@
 #include <target/target_core_fabric.h>
 
 #include "srpt.h"
-#include "acl.h"
-#include "configfs.h"
-#include "login.h"
-#include "session.h"
+#include "target/acl.h"
+#include "configfs/configfs.h"
+#include "login/login.h"
+#include "login/session.h"
 
 /* The most that one session or channel adds to "info". */
 #define SRPT_INFO_BYTES	256

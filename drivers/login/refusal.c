@@ -2,7 +2,7 @@
 /* The one place where a login is refused, and the words for each way that it can fail. */
 
 #include "srpt.h"
-#include "login.h"
+#include "login/login.h"
 
 #define srpt_rej_err(fmt, ...) \
 	srpt_report(party, refusal->cause, refusal->got, refusal->expected, fmt, ##__VA_ARGS__)

@@ -7,7 +7,7 @@
 #include <net/ipv6.h>
 
 #include "srpt.h"
-#include "ident.h"
+#include "target/address.h"
 
 #define SRPT_V4_MAPPED_BITS	96
 #define SRPT_SEPARATORS		", \t\r\n"

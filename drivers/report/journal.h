@@ -5,7 +5,7 @@
 #include <linux/proc_fs.h>
 
 #include "srpt.h"
-#include "ident.h"
+#include "target/address.h"
 
 #define SRPT_TPG_NAME_BYTES	64
 #define SRPT_NO_NUMBER		(-1LL)

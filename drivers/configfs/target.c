@@ -9,11 +9,11 @@
 #include <target/target_core_fabric.h>
 
 #include "srpt.h"
-#include "acl.h"
-#include "configfs.h"
-#include "login.h"
-#include "reconcile.h"
-#include "session.h"
+#include "target/acl.h"
+#include "configfs/configfs.h"
+#include "login/login.h"
+#include "target/reconcile.h"
+#include "login/session.h"
 
 /* Runs @show under srpt_mutex. */
 static ssize_t srpt_tpg_show(struct se_portal_group *se_tpg, char *page,

@@ -4,7 +4,7 @@
 
 #include <target/target_core_base.h>
 
-#include "ident.h"
+#include "target/address.h"
 
 enum srpt_match {
 	SRPT_MATCH_PORT_ID,	/* whatever the name is */

@@ -4,7 +4,7 @@
 #include <linux/ctype.h>
 
 #include "srpt.h"
-#include "target.h"
+#include "target/target.h"
 
 #define SRPT_DEFAULT_GID_PREFIX		0xfe80000000000000ULL
 /* The CM assigns the first range itself, and the RDMA CM uses the second. */

@@ -10,7 +10,7 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
-#include "journal.h"
+#include "report/journal.h"
 
 #define SRPT_JOURNAL_RECORDS	256
 #define SRPT_TEXT_BYTES		320

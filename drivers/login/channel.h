@@ -3,8 +3,8 @@
 #define SRPT_CHANNEL_H
 
 #include "srpt_states.h"
-#include "cm.h"
-#include "target.h"
+#include "login/cm.h"
+#include "target/target.h"
 #include "engine/engine.h"
 
 /*

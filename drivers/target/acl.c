@@ -6,8 +6,8 @@
 #include <target/target_core_backend.h>
 
 #include "srpt.h"
-#include "acl.h"
-#include "journal.h"
+#include "target/acl.h"
+#include "report/journal.h"
 
 /* Precedence, above that of any source. */
 #define SRPT_RANK_GUID		(SRPT_RANK_SOURCE_GUID + 1)

@@ -5,7 +5,7 @@
 #include <rdma/ib_cache.h>
 
 #include "srpt.h"
-#include "device.h"
+#include "hw/device.h"
 
 LIST_HEAD(srpt_ports);
 

@@ -5,8 +5,8 @@
 #include <linux/completion.h>
 #include <linux/refcount.h>
 
-#include "discovery.h"
-#include "ident.h"
+#include "hw/discovery.h"
+#include "target/address.h"
 #include "engine/adapter.h"
 
 /* What the machine has now. Everything that changes is under srpt_mutex. */

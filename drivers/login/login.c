@@ -7,9 +7,9 @@
 #include <target/target_core_fabric.h>
 
 #include "srpt.h"
-#include "acl.h"
-#include "login.h"
-#include "session.h"
+#include "target/acl.h"
+#include "login/login.h"
+#include "login/session.h"
 
 /* 0.64 ms: a shared receive queue is short of buffers only for a moment. */
 #define SRPT_MIN_RNR_TIMER	12

@@ -13,8 +13,8 @@
 
 #include "srpt.h"
 #include "srpt_trace.h"
-#include "login.h"
-#include "session.h"
+#include "login/login.h"
+#include "login/session.h"
 
 #define SRPT_MAX_PENDING_LOGINS	256
 #define SRPT_MRA_AFTER		(HZ / 2)

@@ -7,7 +7,7 @@
 
 #include "srpt.h"
 #include "srpt_wire.h"
-#include "discovery.h"
+#include "hw/discovery.h"
 
 #define SRPT_MAX_DM_REPLIES	256
 /* Subnet managers ignore a burst of traps, so changes are announced together. */

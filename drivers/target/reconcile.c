@@ -9,9 +9,9 @@
 #include <rdma/ib.h>
 
 #include "srpt.h"
-#include "cm.h"
-#include "reconcile.h"
-#include "target.h"
+#include "login/cm.h"
+#include "target/reconcile.h"
+#include "target/target.h"
 
 /* An IB CM service ID on one device, or an RDMA CM port number in one family. */
 struct srpt_listener {

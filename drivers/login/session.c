@@ -6,7 +6,7 @@
 #include <linux/slab.h>
 
 #include "srpt.h"
-#include "session.h"
+#include "login/session.h"
 
 /* Closing channels do not count against a host's limit, until there are this many times it. */
 #define SRPT_CLOSING_FACTOR	4

@@ -2,7 +2,7 @@
 #ifndef SRPT_LOGIN_H
 #define SRPT_LOGIN_H
 
-#include "channel.h"
+#include "login/channel.h"
 
 /* What a refusal is explained with. Each cause reads only the fields that it needs. */
 struct srpt_refusal {

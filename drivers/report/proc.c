@@ -7,9 +7,9 @@
 #include <linux/seq_file.h>
 
 #include "srpt.h"
-#include "acl.h"
-#include "proc.h"
-#include "session.h"
+#include "target/acl.h"
+#include "report/proc.h"
+#include "login/session.h"
 
 #define SRPT_PROC_DIR	"driver/" KBUILD_MODNAME
 

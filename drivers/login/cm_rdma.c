@@ -12,7 +12,7 @@
 #include <rdma/rdma_cm.h>
 
 #include "srpt.h"
-#include "cm.h"
+#include "login/cm.h"
 
 #define SRPT_LISTEN_BACKLOG	256
 

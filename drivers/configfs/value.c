@@ -2,7 +2,7 @@
 /* Reading, showing and refusing the kinds of value that several configfs files have. */
 
 #include "srpt.h"
-#include "configfs.h"
+#include "configfs/configfs.h"
 
 #define SRPT_QUOTE_BYTES	64
 

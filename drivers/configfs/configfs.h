@@ -4,7 +4,7 @@
 
 #include <linux/configfs.h>
 
-#include "target.h"
+#include "target/target.h"
 
 extern struct configfs_attribute *srpt_tpg_attrs[];
 extern struct configfs_attribute *srpt_tpg_attrib_attrs[];

@@ -7,11 +7,11 @@
 #include <target/target_core_fabric.h>
 
 #include "srpt.h"
-#include "acl.h"
-#include "channel.h"
-#include "configfs.h"
-#include "login.h"
-#include "reconcile.h"
+#include "target/acl.h"
+#include "login/channel.h"
+#include "configfs/configfs.h"
+#include "login/login.h"
+#include "target/reconcile.h"
 #include "engine/lio.h"
 
 /* A stalled backend can keep closed channels for longer; they do no harm. */

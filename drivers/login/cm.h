@@ -6,7 +6,7 @@
 #ifndef SRPT_CM_H
 #define SRPT_CM_H
 
-#include "ident.h"
+#include "target/address.h"
 
 #define SRPT_RNR_RETRY_FOREVER	7
 

@@ -5,7 +5,7 @@
 #include <rdma/ib_cm.h>
 
 #include "srpt.h"
-#include "cm.h"
+#include "login/cm.h"
 
 #define SRPT_PSN_MASK		0xffffff
 

@@ -10,8 +10,8 @@
 #include <rdma/ib_cache.h>
 
 #include "srpt.h"
-#include "cm.h"
-#include "target.h"
+#include "login/cm.h"
+#include "target/target.h"
 
 #define SRPT_SPARE_ADDRS	64
 #define SRPT_LINE_BYTES		192

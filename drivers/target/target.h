@@ -4,8 +4,8 @@
 
 #include <target/target_core_base.h>
 
-#include "device.h"
-#include "journal.h"
+#include "hw/device.h"
+#include "report/journal.h"
 
 /* A directory under srpt/: a name that one or more targets share. */
 struct srpt_wwn {

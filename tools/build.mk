@@ -6,7 +6,7 @@ CTL_CFLAGS = -D_GNU_SOURCE -Iconfigfs -Itools -DSRPT_VERSION='"$(file <VERSION)"
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(CTL_PKGS)))
 CTL_LIBS = $(shell pkg-config --libs $(CTL_PKGS))
 
-CTL_LIB_SRCS := $(wildcard configfs/*.c drivers/wire/*.c)
+CTL_LIB_SRCS := $(wildcard configfs/*/*.c drivers/wire/*.c)
 CTL_SRCS := $(wildcard tools/*.c tools/*/*.c) $(CTL_LIB_SRCS)
 CTL_OBJS := $(CTL_SRCS:%.c=$(BUILD)/tools/obj/%.o)
 CTL_SAN_OBJS := $(CTL_SRCS:%.c=$(BUILD)/tools/san/%.o)

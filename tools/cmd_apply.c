@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "edit.h"
-#include "file.h"
+#include "file/file.h"
 #include "output.h"
 #include "saved.h"
-#include "store.h"
+#include "file/store.h"
 #include "verbs.h"
 
 static void remember(struct edit *edit)

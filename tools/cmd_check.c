@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "file.h"
+#include "file/file.h"
 #include "output.h"
-#include "plan.h"
-#include "resolve.h"
+#include "plan/plan.h"
+#include "plan/resolve.h"
 #include "saved.h"
-#include "tree.h"
+#include "kernel/tree.h"
 #include "verbs.h"
 
 /* All that apply does before its first change. */

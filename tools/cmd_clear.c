@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
-#include "driver.h"
+#include "kernel/driver.h"
 #include "show.h"
-#include "store.h"
+#include "file/store.h"
 #include "verbs.h"
 
 /* This is before the lock is taken, so that a question left open blocks nobody. */

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <strings.h>
 
-#include "driver.h"
+#include "kernel/driver.h"
 #include "output.h"
-#include "sys.h"
+#include "util/sys.h"
 #include "verbs.h"
 
 /* Unlike its twin in debugfs, this is there under lockdown. */

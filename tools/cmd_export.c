@@ -4,12 +4,12 @@
 #include <ifaddrs.h>
 #include <netdb.h>
 
-#include "derive.h"
+#include "model/derive.h"
 #include "login.h"
 #include "newdisk.h"
 #include "show.h"
-#include "text.h"
-#include "tree.h"
+#include "util/text.h"
+#include "kernel/tree.h"
 #include "verbs.h"
 
 struct export {

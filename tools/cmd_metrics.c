@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "show.h"
-#include "text.h"
+#include "util/text.h"
 #include "verbs.h"
 
 struct metric {

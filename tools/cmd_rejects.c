@@ -6,11 +6,11 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "driver.h"
+#include "kernel/driver.h"
 #include "finding.h"
 #include "remedy.h"
-#include "sys.h"
-#include "tree.h"
+#include "util/sys.h"
+#include "kernel/tree.h"
 #include "verbs.h"
 
 #define MAX_JOURNAL_BYTES	(16 << 20)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "derive.h"
+#include "model/derive.h"
 #include "login.h"
 #include "show.h"
-#include "text.h"
+#include "util/text.h"
 #include "verbs.h"
 
 static int add(struct edit *edit)

@@ -2,7 +2,7 @@
 #include "lookup.h"
 #include "newdisk.h"
 #include "output.h"
-#include "store.h"
+#include "file/store.h"
 #include "verbs.h"
 
 /* With @prune, hosts and a target go too if this disk was all that they had. */

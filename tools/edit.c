@@ -2,16 +2,16 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "derive.h"
-#include "driver.h"
+#include "model/derive.h"
+#include "kernel/driver.h"
 #include "edit.h"
 #include "output.h"
-#include "resolve.h"
+#include "plan/resolve.h"
 #include "saved.h"
-#include "session.h"
-#include "store.h"
-#include "tree.h"
-#include "validate.h"
+#include "kernel/session.h"
+#include "file/store.h"
+#include "kernel/tree.h"
+#include "model/validate.h"
 
 /* A plan with fewer changes is over before anyone wonders. */
 #define MIN_CHANGES_FOR_PROGRESS 200

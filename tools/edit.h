@@ -6,7 +6,7 @@
 #ifndef TOOLS_EDIT_H
 #define TOOLS_EDIT_H
 
-#include "plan.h"
+#include "plan/plan.h"
 #include "verb.h"
 
 #define OPTION_DRY_RUN { "dry-run", NULL, "show the plan and change nothing", false }

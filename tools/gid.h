@@ -5,7 +5,7 @@
 
 #include <arpa/inet.h>
 
-#include "base.h"
+#include "util/base.h"
 
 #define GID_BYTES		16
 #define GID_PREFIX_BYTES	8

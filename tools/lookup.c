@@ -3,7 +3,7 @@
 
 #include "lookup.h"
 #include "output.h"
-#include "text.h"
+#include "util/text.h"
 
 /* Frees @choices. */
 static int fail_unknown(const char *what, const char *word, struct strings *choices)

@@ -7,7 +7,7 @@
 #define TOOLS_LOOKUP_H
 
 #include "edit.h"
-#include "host.h"
+#include "model/host.h"
 
 struct targets {
 	struct target **item;

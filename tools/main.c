@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "output.h"
-#include "sys.h"
+#include "util/sys.h"
 #include "verbs.h"
 
 /* In the order of the help.  The first is what runs when none is named. */

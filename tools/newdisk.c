@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "derive.h"
-#include "device.h"
-#include "ident.h"
+#include "model/derive.h"
+#include "kernel/storage.h"
+#include "model/ident.h"
 #include "newdisk.h"
 #include "output.h"
 

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "output.h"
-#include "text.h"
+#include "util/text.h"
 #include "verb.h"
 
 #define JSON_FORMAT_VERSION 1

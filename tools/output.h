@@ -6,7 +6,7 @@
 #include <json.h>
 #include <stdio.h>
 
-#include "base.h"
+#include "util/base.h"
 
 /* Prints "srptctl: ..." and returns EXIT_FAILED. */
 __printf(1, 2) int fail(const char *fmt, ...);

@@ -4,7 +4,7 @@
 #include "output.h"
 #include "remedy.h"
 #include "subject.h"
-#include "sys.h"
+#include "util/sys.h"
 
 #define PARAMETERS_DIR	"/sys/module/ib_srpt/parameters"
 

@@ -3,8 +3,8 @@
 #ifndef TOOLS_REMEDY_H
 #define TOOLS_REMEDY_H
 
-#include "model.h"
-#include "record.h"
+#include "model/model.h"
+#include "util/record.h"
 
 struct remedy {
 	const struct target *target;	/* NULL if none was chosen, or it has gone */

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
-#include "device.h"
-#include "file.h"
+#include "kernel/storage.h"
+#include "file/file.h"
 #include "output.h"
-#include "plan.h"
-#include "resolve.h"
+#include "plan/plan.h"
+#include "plan/resolve.h"
 #include "saved.h"
-#include "store.h"
-#include "sys.h"
-#include "tree.h"
+#include "file/store.h"
+#include "util/sys.h"
+#include "kernel/tree.h"
 #include "verb.h"
 
 char *saved_path(const char *path)

@@ -3,7 +3,7 @@
 #ifndef TOOLS_SAVED_H
 #define TOOLS_SAVED_H
 
-#include "base.h"
+#include "util/base.h"
 
 /* @path, or the default file if that is NULL. */
 char *saved_path(const char *path);

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <inttypes.h>
 
-#include "device.h"
+#include "kernel/storage.h"
 #include "show.h"
-#include "tree.h"
+#include "kernel/tree.h"
 
 const struct verb_option list_options[] = { OPTION_JSON, {} };
 

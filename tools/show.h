@@ -5,8 +5,8 @@
 
 #include "lookup.h"
 #include "output.h"
-#include "ports.h"
-#include "session.h"
+#include "kernel/ports.h"
+#include "kernel/session.h"
 
 extern const struct verb_option list_options[];
 

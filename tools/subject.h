@@ -3,8 +3,8 @@
 #ifndef TOOLS_SUBJECT_H
 #define TOOLS_SUBJECT_H
 
-#include "host.h"
-#include "ports.h"
+#include "model/host.h"
+#include "kernel/ports.h"
 
 /* The shortest operand that names this target and no other, ready for a shell. */
 char *target_operand(const struct model *model, const struct target *target);

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "output.h"
-#include "sys.h"
+#include "util/sys.h"
 #include "verb.h"
 
 /* getopt_long() returns this plus the index into the verb's options. */

@@ -3,7 +3,7 @@
 #ifndef TOOLS_VERB_H
 #define TOOLS_VERB_H
 
-#include "base.h"
+#include "util/base.h"
 
 /* The exit codes, as srptctl(8) promises them. */
 enum {

@@ -11,8 +11,8 @@ ctl_sweep_objs	:= $(addprefix $(BUILD)/tools/obj/,$(ctl_support) \
 HOST_SOURCES_ctl = $(CTL_LIB_SRCS:%.c=$(BUILD)/tools/san/%.o) $(ctl_san_support)
 HOST_FLAGS_ctl = $(CTL_CFLAGS) $(HOST_SOURCES_ctl) $(ctl_wrap) $(CTL_LIBS)
 
-config_fuzz_SRCS = $(wildcard $(addprefix configfs/,file_*.c attr*.c base.c derive.c host.c \
-	ident.c model.c sys.c text.c validate.c))
+config_fuzz_SRCS = $(wildcard $(addprefix configfs/,model/*.c util/base.c util/sys.c \
+	util/text.c file/read.c file/text.c file/value.c file/write.c))
 config_fuzz_CFLAGS = $(CTL_CFLAGS)
 config_fuzz_LIBS = $(CTL_LIBS)
 

@@ -5,7 +5,7 @@
 
 #include "faults.h"
 #include "mock_lio.h"
-#include "sys.h"
+#include "util/sys.h"
 
 static enum fault armed;
 static unsigned int countdown;

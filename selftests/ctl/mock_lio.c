@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "mock_lio.h"
-#include "model.h"
-#include "sys.h"
+#include "model/model.h"
+#include "util/sys.h"
 
 #define BACKSTORE	"core/*/*"
 #define GROUP		BACKSTORE "/alua/*"

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "snapshot.h"
-#include "sys.h"
+#include "util/sys.h"
 
 /* Counters, and what holds numbers that LIO hands out in order of creation. */
 static bool is_volatile(const char *name)

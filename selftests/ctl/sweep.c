@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base.h"
+#include "util/base.h"
 #include "faults.h"
 #include "mock_lio.h"
 #include "snapshot.h"

@@ -3,7 +3,7 @@
 # real kinds of fault, for selftests/host/diag_explain.sh and as fuzzer seeds.
 
 explain_fuzz_SRCS = $(wildcard tools/explain/*.c drivers/wire/*.c) \
-	tools/finding.c tools/gid.c tools/output.c configfs/base.c configfs/text.c
+	tools/finding.c tools/gid.c tools/output.c configfs/util/base.c configfs/util/text.c
 explain_fuzz_CFLAGS = $(CTL_CFLAGS)
 explain_fuzz_LIBS = $(CTL_LIBS)
 

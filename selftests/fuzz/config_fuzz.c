@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <sanitizer/lsan_interface.h>
 
-#include "file.h"
+#include "file/file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len);
 

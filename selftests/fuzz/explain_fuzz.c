@@ -6,7 +6,7 @@
  */
 #include "explain/explain.h"
 #include "fuzz.h"
-#include "text.h"
+#include "util/text.h"
 
 static void explain_in_pieces(struct report *report, const void *text, size_t len, size_t piece)
 {

@@ -9,7 +9,7 @@ HOST_SOURCES_wire = $(wildcard drivers/wire/*.c)
 
 host_programs	:= $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/host/*_*.c))
 host_area	 = $(firstword $(subst _, ,$*))
-host_headers	:= $(wildcard $(addsuffix /*.h,include include/* configfs tools tools/* \
+host_headers	:= $(wildcard $(addsuffix /*.h,include include/* configfs/* tools tools/* \
 				drivers/wire selftests/host))
 
 HOST_TESTS += $(host_programs) $(wildcard selftests/host/*_*.sh)

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The configuration file: what it understands, and what it says of mistakes. */
-#include "file.h"
+#include "file/file.h"
 #include "harness.h"
-#include "ident.h"
-#include "sys.h"
+#include "model/ident.h"
+#include "util/sys.h"
 
 #define DISK		"backstores = ({ name = \"a\"; path = \"/dev/a\"; });\n"
 #define TARGET(text)	"targets = ({ id = \"0x0011223344550a01\"; " text " });\n"

@@ -8,12 +8,12 @@
 
 #include "../ctl/faults.h"
 #include "../ctl/mock_lio.h"
-#include "file.h"
+#include "file/file.h"
 #include "harness.h"
-#include "plan.h"
-#include "resolve.h"
-#include "sys.h"
-#include "tree.h"
+#include "plan/plan.h"
+#include "plan/resolve.h"
+#include "util/sys.h"
+#include "kernel/tree.h"
 
 #define DEFAULT_ROUNDS	60
 #define DISKS		4

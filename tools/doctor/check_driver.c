@@ -3,7 +3,7 @@
 #include <libkmod.h>
 
 #include "doctor.h"
-#include "sys.h"
+#include "util/sys.h"
 
 #define MODULE "ib_srpt"
 

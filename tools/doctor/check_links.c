@@ -4,7 +4,7 @@
 #include <net/if.h>
 
 #include "doctor.h"
-#include "sys.h"
+#include "util/sys.h"
 
 /* RoCE's headers take up to 96 bytes, so below this its MTU falls under the usual 1024. */
 #define LEAST_ROCE_MTU	1120

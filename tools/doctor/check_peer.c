@@ -8,7 +8,7 @@
 #include "doctor.h"
 #include "gid.h"
 #include "probe.h"
-#include "sys.h"
+#include "util/sys.h"
 
 static void say_port(struct finding *finding, const struct rdma_port *port)
 {

@@ -5,7 +5,7 @@
 
 #include "doctor.h"
 #include "gid.h"
-#include "sys.h"
+#include "util/sys.h"
 
 #define CAP_DEVICE_MANAGEMENT	0x80000
 

@@ -5,7 +5,7 @@
 
 #include "finding.h"
 #include "link.h"
-#include "session.h"
+#include "kernel/session.h"
 #include "subject.h"
 
 struct patient {

@@ -6,7 +6,7 @@
 
 #include "gid.h"
 #include "link.h"
-#include "sys.h"
+#include "util/sys.h"
 
 #define NET_DIR		"/sys/class/net"
 #define IPV4_MAPPED	0xffff00000000ULL

@@ -5,8 +5,8 @@
 
 #include <sys/socket.h>
 
-#include "ident.h"
-#include "ports.h"
+#include "model/ident.h"
+#include "kernel/ports.h"
 
 struct link {
 	char *name;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "doctor.h"
-#include "sys.h"
-#include "tree.h"
+#include "util/sys.h"
+#include "kernel/tree.h"
 
 int patient_read(struct patient *patient, struct report *report, struct strings *errors)
 {

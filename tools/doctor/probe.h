@@ -8,7 +8,7 @@
 
 #include <sys/socket.h>
 
-#include "ident.h"
+#include "model/ident.h"
 
 #define PROBE_SECONDS	5
 

@@ -7,7 +7,7 @@
 #include "hexdump.h"
 #include "fields.h"
 #include "hexrow.h"
-#include "text.h"
+#include "util/text.h"
 
 /* Among other text, less than this is a number and not a row. */
 #define MIN_ROW_BYTES	8

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "hexrow.h"
-#include "text.h"
+#include "util/text.h"
 
 #define SEPARATORS " ,;\"|"
 

@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "paste.h"
-#include "text.h"
+#include "util/text.h"
 
 #define MAX_TAG_BYTES		512
 #define MAX_ENTITY_BYTES	10

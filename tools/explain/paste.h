@@ -3,7 +3,7 @@
 #ifndef EXPLAIN_PASTE_H
 #define EXPLAIN_PASTE_H
 
-#include "base.h"
+#include "util/base.h"
 
 /* A longer line is handed on in pieces. */
 #define PASTE_LINE_BYTES 8192

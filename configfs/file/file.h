@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The configuration file, as srpt-ng.conf(5) describes it. */
+#ifndef CONFIGFS_FILE_H
+#define CONFIGFS_FILE_H
+
+#include "model/model.h"
+
+#define DEFAULT_FILE		"/etc/srpt-ng.conf"
+#define FILE_FORMAT_VERSION	1
+#define BACKUP_SUFFIX		".bak"
+
+/*
+ * These report every error that they can find, and look at no device.  The
+ * model must be freed even if they fail.  @name is for messages; a @path of
+ * "-" is standard input.
+ */
+int file_parse(struct model *model, const char *name, const char *data, size_t len,
+	       struct strings *errors);
+int file_read(struct model *model, const char *path, struct strings *errors);
+
+/* Text that file_parse() turns back into the same model. */
+char *file_format(const struct model *model);
+
+/* Rewrites a file as people save it into text that libconfig 1.5 reads safely. */
+char *file_normalise(const struct model *model, const char *data, size_t len,
+		     struct strings *errors);
+
+#endif

@@ -1,0 +1,356 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "model/derive.h"
+#include "file/file.h"
+#include "file/value.h"
+#include "model/host.h"
+#include "util/sys.h"
+#include "model/validate.h"
+
+#define MAX_FILE_BYTES (16 << 20)
+
+static void read_alua_group(struct reader *r, const config_setting_t *setting,
+			    struct backstore *backstore)
+{
+	struct attrs attrs = {};
+	struct alua_group *group;
+	const char *name;
+
+	if (!value_group(r, setting, "an ALUA group", KEYS("name", "id"), alua_attrs, &attrs))
+		return;
+	name = value_text(r, value_required(r, setting, "an ALUA group", "name"));
+	if (name)
+		alua_add(backstore, name);
+	group = name ? alua_find(backstore, name) : NULL;
+	if (group && group->line)
+		read_error(r, setting, "ALUA group \"%s\" is also on line %u; remove one", name,
+			   group->line);
+	if (!group || group->line) {
+		attrs_free(&attrs);
+		return;
+	}
+	group->line = line_of(setting);
+	group->attrs = attrs;
+	group->id = value_number(r, member(setting, "id"), UINT16_MAX, 0);
+}
+
+static enum backstore_type read_type(struct reader *r, const config_setting_t *group,
+				     const char *path)
+{
+	const char *name = value_text(r, member(group, "type"));
+	enum backstore_type type = BACKSTORE_BLOCK;
+
+	/* By the spelling alone, so that the meaning never depends on what exists. */
+	if (!name && path && !str_after(path, "/dev/"))
+		type = BACKSTORE_FILE;
+	if (name && !backstore_type_parse(name, &type))
+		value_reject(r, member(group, "type"), "block, file, ramdisk or external");
+	return type;
+}
+
+static void read_storage(struct reader *r, const config_setting_t *group,
+			 struct backstore *backstore)
+{
+	const char *size = value_text(r, member(group, "size"));
+
+	backstore->path = xstrdup(value_text(r, member(group, "path")));
+	backstore->type = read_type(r, group, backstore->path);
+	backstore->device_id = xstrdup(value_text(r, member(group, "device_id")));
+	if (size && (!size_parse(size, &backstore->size_bytes) || !backstore->size_bytes))
+		value_reject(r, member(group, "size"), SIZE_EXPECTED);
+	backstore->read_only = value_bool(r, member(group, "read_only"), false);
+	backstore->buffered = value_bool(r, member(group, "buffered"), false);
+	backstore->async = value_bool(r, member(group, "async"), false);
+	backstore->nullio = value_bool(r, member(group, "nullio"), false);
+	backstore->dummy = value_bool(r, member(group, "dummy"), false);
+}
+
+static void read_backstore(struct reader *r, const config_setting_t *group)
+{
+	const config_setting_t *groups = member(group, "alua_groups");
+	struct backstore *backstore;
+	struct attrs attrs = {};
+	const char *name;
+
+	if (!value_group(r, group, "a backstore",
+			 KEYS("name", "type", "path", "size", "serial", "device_id", "read_only",
+			      "buffered", "async", "nullio", "dummy", "alua_groups"),
+			 backstore_attrs, &attrs))
+		return;
+	name = value_text(r, value_required(r, group, "a backstore", "name"));
+	backstore = name ? backstore_add(r->model, name) : NULL;
+	if (name && !backstore)
+		read_error(r, group, "backstore \"%s\" is also on line %u; rename or remove one",
+			   name, backstore_find(r->model, name)->line);
+	if (!backstore) {
+		attrs_free(&attrs);
+		return;
+	}
+	backstore->line = line_of(group);
+	backstore->attrs = attrs;
+	backstore->serial = xstrdup(value_text(r, member(group, "serial")));
+	read_storage(r, group, backstore);
+	for (unsigned int i = 0; i < value_count(groups); i++)
+		read_alua_group(r, value_item(groups, i), backstore);
+}
+
+/* A group, or a backstore's name alone.  Its number defaults to its position. */
+static void read_lun(struct reader *r, const config_setting_t *setting, uint64_t number,
+		     struct target *target)
+{
+	const config_setting_t *backstore = setting;
+	const char *group = NULL, *name;
+	struct lun *lun;
+
+	if (config_setting_is_group(setting)) {
+		value_group(r, setting, "a LUN", KEYS("lun", "backstore", "alua_group"), NULL,
+			    NULL);
+		number = value_number(r, member(setting, "lun"), MAX_LUN, number);
+		group = value_text(r, member(setting, "alua_group"));
+		backstore = value_required(r, setting, "a LUN", "backstore");
+	}
+	name = value_text(r, backstore);
+	if (!name)
+		return;
+	lun = lun_add(target, number);
+	if (!lun) {
+		read_error(r, setting, "LUN %" PRIu64 " is also on line %u; renumber one", number,
+			   lun_find(target, number)->line);
+		return;
+	}
+	lun->line = line_of(setting);
+	lun->backstore = xstrdup(name);
+	lun->alua_group = str_eq(group, DEFAULT_ALUA_GROUP) ? NULL : xstrdup(group);
+}
+
+/* A group, or the target's LUN number alone. */
+static void read_mapping(struct reader *r, const config_setting_t *setting, bool read_only,
+			 const struct target *target, struct acl *acl)
+{
+	const config_setting_t *lun_setting = setting, *as = NULL;
+	uint64_t lun, number;
+
+	if (config_setting_is_group(setting)) {
+		value_group(r, setting, "a mapping", KEYS("lun", "as", "read_only"), NULL, NULL);
+		lun_setting = value_required(r, setting, "a mapping", "lun");
+		as = member(setting, "as");
+		read_only = value_bool(r, member(setting, "read_only"), read_only);
+	}
+	lun = value_number(r, lun_setting, MAX_LUN, NO_NUMBER);
+	number = value_number(r, as, MAX_LUN, lun);
+	if (lun == NO_NUMBER)
+		return;
+	if (!lun_find(target, lun))
+		read_error(r, setting, "this target has no LUN %" PRIu64 "; add it to its luns",
+			   lun);
+	else if (!mapping_add(acl, number, lun, read_only))
+		read_error(r, setting, "the host already has a LUN %" PRIu64 "; remove one",
+			   number);
+}
+
+/* Without a list, the host sees every LUN. */
+static void read_mappings(struct reader *r, const config_setting_t *group,
+			  const struct target *target, struct acl *acl)
+{
+	const config_setting_t *luns = member(group, "luns");
+	bool read_only = value_bool(r, member(group, "read_only"), false);
+
+	if (!luns)
+		vec_for_each(lun, &target->luns)
+			mapping_add(acl, lun->number, lun->number, read_only);
+	for (unsigned int i = 0; i < value_count(luns); i++)
+		read_mapping(r, value_item(luns, i), read_only, target, acl);
+}
+
+/* An ACL is named by a host, or by an ID that its attributes give meaning to. */
+static bool read_acl_name(struct reader *r, const config_setting_t *setting, struct host *host)
+{
+	const config_setting_t *id = member(setting, "id"), *name = setting;
+	const char *text;
+
+	if (id && member(setting, "host")) {
+		read_error(r, id, "an ACL has either \"host\" or \"id\"; remove one");
+		return false;
+	}
+	if (!id && member(setting, "match")) {
+		read_error(r, setting, "\"match\" goes with \"id\"; \"host\" implies it");
+		return false;
+	}
+	if (config_setting_is_group(setting))
+		name = id ? id : value_required(r, setting, "an ACL", "host");
+	text = value_text(r, name);
+	if (!text)
+		return false;
+	*host = (struct host){ .kind = HOST_PORT_ID };
+	if (!(id ? id_parse(text, &host->id) : host_parse(text, host))) {
+		value_reject(r, name, id ? "32 hex digits" : HOST_EXPECTED);
+		return false;
+	}
+	if (host->kind == HOST_SUBNET && member(setting, "source")) {
+		read_error(r, setting, "a host given by address takes no \"source\"; remove it");
+		return false;
+	}
+	return true;
+}
+
+static void read_acl(struct reader *r, const config_setting_t *setting, struct target *target)
+{
+	struct attrs attrs = {};
+	struct acl *acl = NULL;
+	struct host host;
+
+	if (config_setting_is_group(setting))
+		value_group(r, setting, "an ACL", KEYS("host", "id", "luns", "read_only"),
+			    acl_attrs, &attrs);
+	if (read_acl_name(r, setting, &host)) {
+		acl = acl_add_host(target, &host);
+		if (!acl)
+			read_error(r, setting, "this host is also on line %u; merge the two",
+				   acl_find_host(target, &host)->line);
+	}
+	if (acl) {
+		acl->line = line_of(setting);
+		vec_for_each(attr, &attrs)
+			attrs_set(&acl->attrs, attr->def, attr->value);
+		read_mappings(r, setting, target, acl);
+	}
+	attrs_free(&attrs);
+}
+
+static char *read_target_id(struct reader *r, const config_setting_t *group,
+			    const struct attrs *attrs)
+{
+	const char *text = value_text(r, member(group, "id"));
+	const char *label = attrs_get(attrs, "label");
+	char *id = NULL;
+
+	if (text) {
+		id = target_id_parse(text);
+		if (!id)
+			value_reject(r, member(group, "id"), TARGET_ID_EXPECTED);
+	} else if (label) {
+		id = derive_target_id(label);
+		if (!id)
+			read_error(r, group, "target \"%s\" has no id, and " NO_MACHINE_ID, label);
+	} else if (!member(group, "id") && !member(group, "label")) {
+		read_error(r, group, "a target needs an \"id\" or a \"label\"; add one");
+	}
+	return id;
+}
+
+static void read_target(struct reader *r, const config_setting_t *group)
+{
+	const config_setting_t *luns = member(group, "luns"), *acls = member(group, "acls");
+	__autofree char *id = NULL;
+	struct attrs attrs = {};
+	struct target *target;
+	const char *tpg;
+
+	if (!value_group(r, group, "a target", KEYS("id", "tpg", "enabled", "luns", "acls"),
+			 target_attrs, &attrs))
+		return;
+	id = read_target_id(r, group, &attrs);
+	tpg = value_text(r, member(group, "tpg"));
+	tpg = tpg ? tpg : DEFAULT_TPG;
+	target = id ? target_add(r->model, id, tpg) : NULL;
+	if (id && !target)
+		read_error(r, group, "this target is also on line %u; merge the two",
+			   target_find(r->model, id, tpg)->line);
+	if (!target) {
+		attrs_free(&attrs);
+		return;
+	}
+	target->line = line_of(group);
+	target->attrs = attrs;
+	target->enabled = value_bool(r, member(group, "enabled"), true);
+	if (!member(group, "ports"))
+		attrs_set(&target->attrs, attr_find(target_attrs, "ports"), target_usual_ports(id));
+	for (unsigned int i = 0; i < value_count(luns); i++)
+		read_lun(r, value_item(luns, i), i, target);
+	for (unsigned int i = 0; i < value_count(acls); i++)
+		read_acl(r, value_item(acls, i), target);
+}
+
+static void read_root(struct reader *r, const config_setting_t *root)
+{
+	const config_setting_t *version = member(root, "version");
+	const config_setting_t *backstores = member(root, "backstores");
+	const config_setting_t *targets = member(root, "targets");
+
+	/* This also keeps an empty file from being applied as "remove everything". */
+	if (!version) {
+		read_error(r, root, "no format version; start the file with: version = %d;",
+			   FILE_FORMAT_VERSION);
+		return;
+	}
+	if (value_number(r, version, UINT16_MAX, FILE_FORMAT_VERSION) != FILE_FORMAT_VERSION) {
+		read_error(r, version, "this srptctl reads only format version %d; upgrade it",
+			   FILE_FORMAT_VERSION);
+		return;
+	}
+	value_group(r, root, "the top level",
+		    KEYS("version", "rdma_cm_port", "backstores", "targets"), NULL, NULL);
+	r->model->rdma_cm_port = value_number(r, member(root, "rdma_cm_port"), UINT16_MAX, 0);
+	for (unsigned int i = 0; i < value_count(backstores); i++)
+		read_backstore(r, value_item(backstores, i));
+	for (unsigned int i = 0; i < value_count(targets); i++)
+		read_target(r, value_item(targets, i));
+}
+
+static const char *syntax_advice(const char *complaint)
+{
+	if (strstr(complaint, "duplicate"))
+		return "this key is given twice; remove one";
+	if (strstr(complaint, "mismatched"))
+		return "[ ] holds values of one kind; use ( )";
+	return "syntax error; write key = \"value\"; and lists as [ \"a\", \"b\" ] or ( { }, { } )";
+}
+
+int file_parse(struct model *model, const char *name, const char *data, size_t len,
+	       struct strings *errors)
+{
+	struct reader reader = { model, errors };
+	size_t errors_before = errors->count;
+	__autofree char *text = NULL;
+	config_t config;
+
+	*model = (struct model){ .file = xstrdup(name) };
+	text = file_normalise(model, data, len, errors);
+	if (!text)
+		return -1;
+	config_init(&config);
+	if (config_read_string(&config, text))
+		read_root(&reader, config_root_setting(&config));
+	else
+		model_error(model, config_error_line(&config), errors, "%s",
+			    syntax_advice(config_error_text(&config)));
+	config_destroy(&config);
+	derive_serials(model, errors);
+	validate(model, errors);
+	return errors->count > errors_before ? -1 : 0;
+}
+
+int file_read(struct model *model, const char *path, struct strings *errors)
+{
+	bool piped = str_eq(path, "-");
+	int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+	__autofree char *data = NULL;
+	size_t len;
+	int err;
+
+	*model = (struct model){};
+	if (fd < 0)
+		return error_add(errors, "cannot open %s: %s%s", path, strerror(errno),
+				 errno == ENOENT ? "; 'srptctl save' writes one" : "");
+	data = read_all(fd, MAX_FILE_BYTES, &len);
+	err = errno;
+	if (!piped)
+		close(fd);
+	if (!data)
+		return error_add(errors, "cannot read %s: %s", path, strerror(err));
+	return file_parse(model, piped ? "<stdin>" : path, data, len, errors);
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What is kept on disk between runs. */
+#ifndef CONFIGFS_STORE_H
+#define CONFIGFS_STORE_H
+
+#include "model/model.h"
+
+/*
+ * Replaces a file all at once and durably, keeping its owner and mode.  With
+ * @backup, the text that it had is kept under BACKUP_SUFFIX.
+ */
+int store_replace(const char *path, const char *text, bool backup, struct strings *errors);
+
+/*
+ * Takes the lock that serialises changes, until the process ends.  Returns 1 if
+ * another process has it and @wait is false.
+ */
+int store_lock(bool wait, struct strings *errors);
+
+/*
+ * A file written by hand names devices without identifying them.  So we note
+ * which device each serial was served from, to notice when its path moves on.
+ */
+struct known_device {
+	char *key, *id;
+};
+
+struct known_devices {
+	struct known_device *item;
+	size_t count;
+};
+
+void known_devices_read(struct known_devices *known);
+const char *known_device_id(const struct known_devices *known, const struct backstore *backstore);
+/* Records @model's devices in place of any with the same serials. */
+int known_devices_update(const struct model *model, struct strings *errors);
+void known_devices_free(struct known_devices *known);
+
+/* The backstores that the last apply left out, until the next reboot. */
+void skipped_read(struct strings *names);
+void skipped_write(const struct strings *names);
+
+#endif

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Getting the kernel ready to be configured. */
+#ifndef CONFIGFS_DRIVER_H
+#define CONFIGFS_DRIVER_H
+
+#include "model/model.h"
+
+/* Says which ib_srpt is loaded.  Sets @version for ours. */
+enum driver driver_identify(char **version);
+/* Loads our module, mounts configfs and makes the fabric's folder, as needed. */
+int driver_start(const struct model *live, struct strings *errors);
+/* Removes the fabric's folder if it is empty, so that the module can be unloaded. */
+void driver_release(void);
+
+#endif

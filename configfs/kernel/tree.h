@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The running configuration, in configfs. */
+#ifndef CONFIGFS_TREE_H
+#define CONFIGFS_TREE_H
+
+#include "model/model.h"
+
+/*
+ * A backstore is marked as ours by the number of its HBA, which holds from the
+ * first mkdir on and which targetcli never reaches.  One that was made by other
+ * means is marked by its alias before it loses its last LUN.
+ */
+#define FIRST_OWN_HBA	1000000000U
+#define OWN_ALIAS	"srptctl"
+
+/*
+ * Reads our targets and every backstore, whoever it belongs to.  Without the
+ * driver there are no targets; that is no error.  The model must be freed even
+ * on failure.
+ */
+int tree_read(struct model *model, struct strings *errors);
+/* The same without the backstores' attributes and ALUA groups; much quicker. */
+int tree_read_brief(struct model *model, struct strings *errors);
+
+/* A copy of a live model without what was left half made. */
+void tree_copy_finished(struct model *copy, const struct model *live);
+
+#endif

@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reads LIO's backstores, and tells their settings from their defaults. */
+#include <dirent.h>
+#include <inttypes.h>
+#include <sys/sysmacros.h>
+
+#include "kernel/storage.h"
+#include "util/sys.h"
+#include "kernel/tree.h"
+#include "kernel/tree_reader.h"
+
+#define PRODUCT_ALIAS_BYTES	15
+
+/* The text of "info" between two markers.  A path may hold the second, so it is the last one. */
+static char *info_text(const char *info, const char *before, const char *after)
+{
+	const char *start = strstr(info, before), *end = NULL;
+
+	if (!start)
+		return NULL;
+	start += strlen(before);
+	for (const char *next = start; (next = strstr(next, after)); next++)
+		end = next;
+	return end ? xstrndup(start, end - start) : NULL;
+}
+
+static uint64_t info_number(const char *info, const char *before)
+{
+	const char *last = NULL;
+
+	for (const char *next = info; (next = strstr(next, before)); next++)
+		last = next;
+	return last ? strtoull(last + strlen(before), NULL, 10) : 0;
+}
+
+static void parse_info(struct backstore *b, const char *info)
+{
+	if (b->type == BACKSTORE_BLOCK) {
+		b->path = info_text(info, "UDEV PATH: ", "  readonly: ");
+		b->read_only = info_number(info, "  readonly: ");
+		b->storage.dev = makedev(info_number(info, "Major: "),
+					 info_number(info, "Minor: "));
+	} else if (b->type == BACKSTORE_FILE) {
+		b->path = info_text(info, "File: ", "  Size: ");
+		b->buffered = strstr(info, "Mode: Buffered-WCE Async: ");
+		b->async = info_number(info, " Async: ");
+		/* LIO ignores the size that it was given for a block device. */
+		if (!b->path || storage_probe(b->path, &b->storage, NULL) || b->storage.inode)
+			b->size_bytes = info_number(info, "  Size: ");
+	} else if (b->type == BACKSTORE_RAMDISK) {
+		b->size_bytes = info_number(info, "PAGES/PAGE_SIZE: ") * info_number(info, "*");
+		b->nullio = info_number(info, "nullio: ");
+		b->dummy = info_number(info, "dummy: ");
+	}
+}
+
+/* Records a default, and forgets the attribute if that is its value. */
+static void set_initial(struct backstore *b, const char *key, const char *value)
+{
+	const struct attr_def *def = attr_find(backstore_attrs, key);
+
+	attrs_set(&b->initial, def, value);
+	if (str_eq(attrs_get(&b->attrs, key), value))
+		attrs_set(&b->attrs, def, NULL);
+}
+
+static void set_initial_number(struct backstore *b, const char *key, uint64_t number)
+{
+	__autofree char *value = xasprintf("%" PRIu64, number);
+
+	set_initial(b, key, value);
+}
+
+static uint64_t device_number(dev_t dev, const char *file)
+{
+	__autofree char *text = device_read(dev, file);
+
+	return text ? strtoull(text, NULL, 10) : 0;
+}
+
+/* What LIO takes from the device.  A wrong guess only makes the saved file longer. */
+static void guess_probed(struct backstore *b)
+{
+	uint64_t unmap_blocks = 0, granularity = 0, alignment = 0, same_blocks = 0;
+	dev_t dev = b->storage.inode ? 0 : b->storage.dev;
+	uint64_t block = dev ? device_number(dev, "queue/logical_block_size") : 0;
+
+	if (block) {
+		unmap_blocks = device_number(dev, "queue/discard_max_bytes") / block;
+		if (b->type == BACKSTORE_BLOCK)
+			same_blocks = device_number(dev, "queue/write_zeroes_max_bytes") /
+				      SECTOR_BYTES;
+		same_blocks = same_blocks ? same_blocks : 0xffff;
+		if (unmap_blocks) {
+			granularity = device_number(dev, "queue/discard_granularity") / block;
+			alignment = device_number(dev, "discard_alignment") / block;
+		}
+	} else if (b->type == BACKSTORE_FILE) {
+		unmap_blocks = 0x2000;
+		granularity = 1;
+		same_blocks = 0x1000;
+	}
+	set_initial_number(b, "is_nonrot", block && !device_number(dev, "queue/rotational"));
+	set_initial_number(b, "max_unmap_block_desc_count", !!unmap_blocks);
+	set_initial_number(b, "max_unmap_lba_count", unmap_blocks);
+	set_initial_number(b, "max_write_same_len", same_blocks);
+	set_initial_number(b, "unmap_granularity", granularity);
+	set_initial_number(b, "unmap_granularity_alignment", alignment);
+	set_initial_number(b, "unmap_zeroes_data", 0);
+}
+
+static void find_defaults(struct tree_reader *r, const char *dir, struct backstore *b)
+{
+	static const char *const from_hardware[][2] = {
+		{ "block_size", "attrib/hw_block_size" },
+		{ "optimal_sectors", "attrib/hw_max_sectors" },
+		{ "pi_prot_type", "attrib/hw_pi_prot_type" },
+		{ "queue_depth", "attrib/hw_queue_depth" },
+	};
+	__autofree char *alias = xstrndup(basename(dir), PRODUCT_ALIAS_BYTES);
+
+	for (size_t i = 0; i < ARRAY_SIZE(from_hardware); i++) {
+		__autofree char *value = tree_file(r, dir, from_hardware[i][1]);
+
+		set_initial(b, from_hardware[i][0], value);
+	}
+	set_initial(b, "product_id", attrs_get(&b->attrs, "emulate_model_alias") ?
+		    alias : backstore_product(b->type));
+	set_initial_number(b, "emulate_write_cache", b->buffered);
+	set_initial_number(b, "pi_prot_verify", !!attrs_get(&b->attrs, "pi_prot_type"));
+	guess_probed(b);
+}
+
+static void read_alua_groups(struct tree_reader *r, const char *backstore_dir, struct backstore *b)
+{
+	struct strings names = {};
+
+	tree_list(r, &names, DT_DIR, "%s/alua", backstore_dir);
+	vec_for_each(name, &names) {
+		__autofree char *dir = xasprintf("%s/alua/%s", backstore_dir, *name);
+		__autofree char *id = tree_file(r, dir, "tg_pt_gp_id");
+		struct alua_group *group;
+
+		alua_add(b, *name);
+		group = alua_find(b, *name);
+		if (!id || !str_to_u64(id, &group->id))
+			group->id = NO_NUMBER;
+		tree_attrs(r, dir, alua_attrs, &group->attrs);
+	}
+	strings_free(&names);
+}
+
+static bool is_own_hba(const char *hba)
+{
+	return strtoull(strrchr(hba, '_') + 1, NULL, 10) >= FIRST_OWN_HBA;
+}
+
+static enum backstore_type hba_type(const char *hba)
+{
+	for (enum backstore_type type = 0; type < BACKSTORE_EXTERNAL; type++)
+		if (str_after(hba, backstore_plugin(type)))
+			return type;
+	return BACKSTORE_EXTERNAL;
+}
+
+static void read_settings(struct tree_reader *r, const char *dir, struct backstore *b)
+{
+	__autofree char *serial = tree_file(r, dir, "wwn/vpd_unit_serial");
+	const char *colon = serial ? strstr(serial, ": ") : NULL;
+
+	b->serial = xstrdup(colon ? colon + 2 : "");
+	if (r->brief || b->incomplete)
+		return;
+	tree_attrs(r, dir, backstore_attrs, &b->attrs);
+	find_defaults(r, dir, b);
+	read_alua_groups(r, dir, b);
+}
+
+/* LIO lets two HBAs use one name.  The model does not, so the later gets a longer one. */
+static char *second_name(const char *hba, const char *name)
+{
+	return xasprintf("%s@%s", name, hba);
+}
+
+static void read_backstore(struct tree_reader *r, const char *hba, const char *name)
+{
+	__autofree char *dir = xasprintf(CORE_DIR "/%s/%s", hba, name);
+	__autofree char *enable = tree_file(r, dir, "enable");
+	__autofree char *info = tree_file(r, dir, "info");
+	__autofree char *alias = is_own_hba(hba) ? NULL : tree_file(r, dir, "alias");
+	__autofree char *longer = second_name(hba, name);
+	struct backstore *b = backstore_add(r->model, name);
+
+	if (!b)
+		b = backstore_add(r->model, longer);
+	if (!b) {
+		error_add(r->errors, "%s repeats the name of another backstore; rename one", dir);
+		return;
+	}
+	b->dir = xasprintf("%s/%s", hba, name);
+	b->type = hba_type(hba);
+	b->incomplete = !str_eq(enable, "1");
+	b->marked = is_own_hba(hba) || str_eq(alias, OWN_ALIAS);
+	parse_info(b, info ? info : "");
+	if (b->type != BACKSTORE_EXTERNAL)
+		read_settings(r, dir, b);
+}
+
+static void read_hba(struct tree_reader *r, const char *hba)
+{
+	struct strings names = {};
+
+	tree_list(r, &names, DT_DIR, CORE_DIR "/%s", hba);
+	vec_for_each(name, &names)
+		read_backstore(r, hba, *name);
+	if (!names.count && is_own_hba(hba))
+		strings_add(&r->model->empty_hbas, hba);
+	strings_free(&names);
+}
+
+void tree_read_backstores(struct tree_reader *r)
+{
+	struct strings hbas = {};
+
+	tree_list(r, &hbas, DT_DIR, CORE_DIR);
+	/* Ours first, so that they keep their names if somebody else reuses one. */
+	vec_for_each(hba, &hbas)
+		if (strchr(*hba, '_') && is_own_hba(*hba))
+			read_hba(r, *hba);
+	vec_for_each(hba, &hbas)
+		if (strchr(*hba, '_') && !is_own_hba(*hba))
+			read_hba(r, *hba);
+	strings_free(&hbas);
+}
+
+struct backstore *tree_linked_backstore(const struct model *model, const char *link)
+{
+	const char *core = strstr(link, "/core/");
+	const char *dir = core ? core + strlen("/core/") : link;
+	__autofree char *hba = xstrndup(dir, strcspn(dir, "/"));
+	__autofree char *longer = second_name(hba, basename(dir));
+	struct backstore *b = backstore_find(model, basename(dir));
+
+	return b && str_eq(b->dir, dir) ? b : backstore_find(model, longer);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Shared by the two halves of the configfs reader. */
+#ifndef CONFIGFS_TREE_READER_H
+#define CONFIGFS_TREE_READER_H
+
+#include "model/model.h"
+
+struct tree_reader {
+	struct model *model;
+	struct strings *errors;
+	bool brief;
+};
+
+/*
+ * Both report any failure but absence: a kernel may lack a file, but one that
+ * cannot be read must not be saved as its default.
+ */
+char *tree_file(struct tree_reader *r, const char *dir, const char *file);
+__printf(4, 5) void tree_list(struct tree_reader *r, struct strings *names, int type,
+			      const char *fmt, ...);
+void tree_attrs(struct tree_reader *r, const char *dir, const struct attr_def *table,
+		struct attrs *attrs);
+
+void tree_read_backstores(struct tree_reader *r);
+/* Finds a backstore by the text of a link to it. */
+struct backstore *tree_linked_backstore(const struct model *model, const char *link);
+
+#endif

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Runs a plan.  Nothing else writes targets or backstores to configfs. */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include "kernel/storage.h"
+#include "plan/plan.h"
+#include "util/sys.h"
+#include "kernel/tree.h"
+
+#define KMSG_RECORD_BYTES 8192
+
+/* LIO stores reservations that should outlive a power cut, but leaves reloading them to us. */
+static int load_reservations(const struct step *step)
+{
+	__autofree char *dbroot = sys_read(LIO_DIR "/dbroot");
+	__autofree char *text = dbroot ? sys_read("%s/pr/aptpl_%s", dbroot, step->value) : NULL;
+	__autofree char *entry = NULL;
+	struct strings lines = {};
+	int err = 0;
+
+	strings_split(&lines, text ? text : "", "\n");
+	vec_for_each(line, &lines) {
+		if (str_after(*line, "PR_REG_START:"))
+			str_set(&entry, "");
+		else if (!str_after(*line, "PR_REG_END:"))
+			str_append(&entry, "%s,", *line);
+		else if (entry && !err)
+			err = sys_write(entry, "%s", step->path);
+	}
+	strings_free(&lines);
+	return err;
+}
+
+static int run_step(const struct step *step)
+{
+	__autofree char *path = sys_path("%s", step->path);
+	__autofree char *destination = NULL;
+
+	switch (step->op) {
+	case STEP_MKDIR:
+		return mkdir(path, 0755) ? -errno : 0;
+	case STEP_RMDIR:
+		return rmdir(path) ? -errno : 0;
+	case STEP_MKDIR_SHARED:
+		return mkdir(path, 0755) && errno != EEXIST ? -errno : 0;
+	case STEP_RMDIR_SHARED:
+		return rmdir(path) && errno != ENOTEMPTY ? -errno : 0;
+	case STEP_WRITE:
+		return sys_write(step->value, "%s", step->path);
+	case STEP_LINK:
+		destination = sys_path("%s", step->value);
+		return symlink(destination, path) ? -errno : 0;
+	case STEP_UNLINK:
+		return unlink(path) ? -errno : 0;
+	case STEP_OPEN:
+		/* LIO would open whatever is there by now, and create a file that is not. */
+		if (step->value && !storage_is_at(&step->storage, step->value))
+			return -ESTALE;
+		return sys_write("1", "%s", step->path);
+	case STEP_RESERVATIONS:
+		return load_reservations(step);
+	}
+	return -EINVAL;
+}
+
+/* configfs gives only an errno; the reason is in the kernel's log. */
+static int kernel_log_open(void)
+{
+	__autofree char *path = sys_path("/dev/kmsg");
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+	if (fd >= 0)
+		lseek(fd, 0, SEEK_END);
+	return fd;
+}
+
+static char *kernel_log_last_complaint(int fd)
+{
+	char record[KMSG_RECORD_BYTES];
+	char *last = NULL;
+	ssize_t len;
+
+	while ((len = read(fd, record, sizeof(record) - 1)) > 0 || (len && errno == EPIPE)) {
+		char *text;
+
+		record[len > 0 ? len : 0] = '\0';
+		text = strchr(record, ';');
+		if (text && strtoul(record, NULL, 10) <= LOG_WARNING) {
+			*strchrnul(text, '\n') = '\0';
+			str_set(&last, text + 1);
+		}
+	}
+	return last;
+}
+
+static void report(const struct plan *plan, const struct step *step, int err, int log_fd,
+		   struct strings *errors)
+{
+	static const char *const verbs[] = {
+		[ACTION_ADD] = "add",
+		[ACTION_CHANGE] = "change",
+		[ACTION_REMOVE] = "remove",
+	};
+	const struct change *change = &plan->changes.item[step->change];
+	__autofree char *complaint = kernel_log_last_complaint(log_fd);
+	const char *reason = strerror(-err);
+
+	if (step->op == STEP_OPEN && err == -ESTALE)
+		reason = "its path no longer leads to the same disk";
+	else if (step->op == STEP_WRITE && err == -ENOENT)
+		reason = "this kernel has no such setting";
+	error_add(errors, "cannot %s %s: %s (%s)", verbs[change->action], change->text, reason,
+		  step->path);
+	if (complaint)
+		error_add(errors, "the kernel said: %s", complaint);
+}
+
+/* Returns how many steps ran before the first failure. */
+static size_t run_steps(const struct plan *plan, plan_progress_fn progress, bool keep_going,
+			struct strings *errors)
+{
+	size_t good = plan->steps.count, change = SIZE_MAX, failed_change = SIZE_MAX;
+	int log_fd = kernel_log_open();
+
+	for (size_t i = 0; i < plan->steps.count && (keep_going || good > i); i++) {
+		const struct step *step = &plan->steps.item[i];
+		int err;
+
+		if (step->change != change && progress &&
+		    !progress(step->change, plan->changes.count)) {
+			error_add(errors, "interrupted");
+			good = i;
+			break;
+		}
+		change = step->change;
+		err = change == failed_change ? 0 : run_step(step);
+		if (err) {
+			report(plan, step, err, log_fd, errors);
+			failed_change = change;
+			good = good < i ? good : i;
+		}
+	}
+	if (log_fd >= 0)
+		close(log_fd);
+	return good;
+}
+
+static int roll_back(const struct model *earlier, struct strings *errors)
+{
+	struct model now, wanted;
+	struct plan plan = {};
+	int err;
+
+	tree_copy_finished(&wanted, earlier);
+	err = tree_read(&now, errors);
+	if (!err)
+		err = plan_make(&plan, &now, &wanted, errors);
+	if (!err && run_steps(&plan, NULL, true, errors) < plan.steps.count)
+		err = -1;
+	vec_for_each(backstore, &wanted.backstores) {
+		const struct backstore *twin = backstore_find(&now, backstore->name);
+
+		if (backstore->type == BACKSTORE_RAMDISK &&
+		    (!twin || twin->incomplete || twin->size_bytes != backstore->size_bytes))
+			error_add(errors, "ramdisk %s had been removed; its data is gone",
+				  backstore->name);
+	}
+	plan_free(&plan);
+	model_free(&wanted);
+	model_free(&now);
+	return err;
+}
+
+int plan_run(const struct plan *plan, const struct model *from, plan_progress_fn progress,
+	     struct strings *errors)
+{
+	size_t good = run_steps(plan, progress, false, errors);
+
+	if (good == plan->steps.count)
+		return 0;
+	if (!good)
+		return error_add(errors, "nothing was changed");
+	if (roll_back(from, errors))
+		return error_add(errors, "the earlier configuration is only partly back; 'srptctl status' shows what runs, and 'srptctl apply' brings back what was saved");
+	return error_add(errors, "the earlier configuration is back in place");
+}

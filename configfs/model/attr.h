@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Attributes: the settings that are one configfs file each.
+ *
+ * One table per kind of object drives the file reader and writer, the configfs
+ * reader, the plan and the "set" verbs.  A value is text in one canonical
+ * spelling, so equal settings compare equal wherever they came from.
+ */
+#ifndef CONFIGFS_ATTR_H
+#define CONFIGFS_ATTR_H
+
+#include "util/base.h"
+
+enum attr_kind {
+	ATTR_BOOL,			/* "0" or "1" */
+	ATTR_NUMBER,			/* decimal, from @min to @max */
+	ATTR_HEX,			/* the same with 0x, or one of @words */
+	ATTR_TEXT,			/* up to @max printable bytes */
+	ATTR_WORD,			/* one of @words */
+	ATTR_ENUM,			/* one of @words; the kernel takes its index */
+	ATTR_LIST,			/* one of @words, or items joined by commas */
+};
+
+/* LIO takes it only while no LUN uses the backstore. */
+#define ATTR_UNEXPORTED	0x1
+/*
+ * LIO takes the default from the device, by rules that change between kernels.
+ * A file that does not give the attribute therefore leaves it alone.
+ */
+#define ATTR_PROBED	0x2
+/* Text for people, which unlike SCSI's need not be ASCII. */
+#define ATTR_UTF8	0x4
+
+struct attr_def {
+	const char *key;		/* NULL ends a table */
+	const char *file;		/* relative to the object's folder */
+	enum attr_kind kind;
+	unsigned int flags;
+	const char *initial;		/* NULL if it depends on the device */
+	uint64_t min, max;
+	const char *const *words;
+	char *(*item)(const char *text);	/* a list item, canonical, or NULL */
+	const char *expected;		/* what a list item looks like */
+};
+
+/* In the order in which they must be written. */
+extern const struct attr_def backstore_attrs[];
+extern const struct attr_def alua_attrs[];
+extern const struct attr_def target_attrs[];
+extern const struct attr_def acl_attrs[];
+
+#define attr_for_each(def, table) for (const struct attr_def *def = (table); def->key; def++)
+
+const struct attr_def *attr_find(const struct attr_def *table, const char *key);
+/* Returns @text in canonical form, or NULL and what was expected in @why. */
+char *attr_parse(const struct attr_def *def, const char *text, char **why);
+/* Converts what the kernel prints, and to what it takes. */
+char *attr_from_kernel(const struct attr_def *def, const char *text);
+char *attr_to_kernel(const struct attr_def *def, const char *value);
+/* Whether @value is one of the definition's words rather than data. */
+bool attr_is_word(const struct attr_def *def, const char *value);
+/* "did you mean ..." or the list of keys, among @table and the NULL-ended @others. */
+char *attr_suggest(const struct attr_def *table, const char *const *others, const char *key);
+
+struct attr {
+	const struct attr_def *def;
+	char *value;
+};
+
+/* An object's attributes.  What is not listed has its default. */
+struct attrs {
+	struct attr *item;
+	size_t count;
+};
+
+const char *attrs_get(const struct attrs *attrs, const char *key);
+/* The value, or else the table's default. */
+const char *attrs_value(const struct attrs *attrs, const struct attr_def *def);
+/* Stores a canonical value.  NULL, or the table's default, removes it. */
+void attrs_set(struct attrs *attrs, const struct attr_def *def, const char *value);
+void attrs_copy(struct attrs *copy, const struct attrs *attrs);
+void attrs_free(struct attrs *attrs);
+
+#endif

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A host is how people name an initiator; an ACL is how the driver does.
+ *
+ * targetcli cannot list an ACL unless its name is a port ID.  So a GUID or an
+ * address gets a name of that form, and attributes that say what it means.
+ */
+#ifndef CONFIGFS_HOST_H
+#define CONFIGFS_HOST_H
+
+#include "model/ident.h"
+#include "model/model.h"
+
+enum host_kind {
+	HOST_PORT_ID,			/* exactly this initiator port ID */
+	HOST_GUID,			/* this GUID, with any extension */
+	HOST_SUBNET,			/* any initiator at these addresses */
+};
+
+struct host {
+	enum host_kind kind;
+	struct id128 id;		/* the name of its ACL */
+	struct subnet subnet;
+};
+
+#define HOST_EXPECTED \
+	"a port GUID (16 hex digits), a GID or port ID (32), an IP address or a subnet"
+
+bool host_parse(const char *text, struct host *host);
+struct host host_from_subnet(const struct subnet *subnet);
+char *host_format(const struct host *host);
+/* Whether a login with this port ID and from this peer is the host's. */
+bool host_covers(const struct host *host, const char *initiator, const char *peer);
+
+/* Makes the host's ACL, or returns NULL if its name is taken. */
+struct acl *acl_add_host(struct target *target, const struct host *host);
+/* The ACL that has the name that this host's would have. */
+struct acl *acl_find_host(const struct target *target, const struct host *host);
+/* The reverse of acl_add_host(); false if no one host describes the ACL. */
+bool acl_to_host(const struct acl *acl, struct host *host);
+/* The host's canonical spelling, or else the ACL's ID. */
+char *acl_host_text(const struct acl *acl);
+/* Its label, or else acl_host_text(). */
+char *acl_title(const struct acl *acl);
+
+#endif

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Identifiers, addresses and sizes, in the spellings that people use. */
+#ifndef CONFIGFS_IDENT_H
+#define CONFIGFS_IDENT_H
+
+#include "util/base.h"
+
+/* An SRP port ID (extension, GUID), a GID or an IPv6 address. */
+struct id128 {
+	uint64_t high, low;
+};
+
+#define DEFAULT_SUBNET_PREFIX	0xfe80000000000000ULL
+#define PKEY_FULL		0x8000	/* set for a full member, clear for a limited one */
+
+/* 16 hex digits in any case: plain, after 0x, or grouped by colons or dashes. */
+bool guid_parse(const char *text, uint64_t *guid);
+char *guid_format(uint64_t guid);
+/* 32 hex digits in the same spellings, or IPv6 notation. */
+bool id_parse(const char *text, struct id128 *id);
+char *id_format(struct id128 id);
+/* Whether it starts with one of InfiniBand's local subnet prefixes. */
+bool id_is_gid(struct id128 id);
+/* The canonical name of a target given by ID, GID or port GUID, or NULL. */
+char *target_id_parse(const char *text);
+/* What "ports" is unless given: a GID names a port target, any other ID a named one. */
+const char *target_usual_ports(const char *id);
+
+#define TARGET_ID_EXPECTED "32 hex digits (id_ext, then ioc_guid), or a local port's GID or GUID"
+
+/* An address is a subnet of 128 bits.  IPv4 is held as ::ffff:a.b.c.d. */
+struct subnet {
+	struct id128 address;
+	unsigned int bits;
+};
+
+bool subnet_parse(const char *text, struct subnet *subnet);
+char *subnet_format(const struct subnet *subnet);
+bool subnet_contains(const struct subnet *subnet, struct id128 address);
+
+/* List items.  Each returns the canonical spelling, or NULL. */
+char *port_item_parse(const char *text);
+char *portal_item_parse(const char *text);
+char *pkey_item_parse(const char *text);
+char *source_item_parse(const char *text);
+
+/* Bytes, or a number with K, M, G, T or P, which are powers of 1024. */
+bool size_parse(const char *text, uint64_t *bytes);
+/* Exact: it parses back to @bytes. */
+char *size_format(uint64_t bytes);
+
+#define SIZE_EXPECTED "a size such as 10G, 512MiB or 1048576"
+
+#endif

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "model/host.h"
+#include "util/text.h"
+#include "model/validate.h"
+
+#define MAX_NAME_BYTES		200
+#define MAX_PATH_BYTES		255
+#define MAX_SERIAL_BYTES	252
+#define NAA_SERIAL_DIGITS	25
+
+struct checker {
+	const struct model *model;
+	struct strings *errors;
+};
+
+#define reject(c, object, ...) model_error((c)->model, (object)->line, (c)->errors, __VA_ARGS__)
+#define reject_backstore(c, b, fmt, ...) \
+	reject(c, b, "backstore \"%s\": " fmt, (b)->name, ##__VA_ARGS__)
+
+#define NAME_RULE "use letters, digits and _.:+@=- and start with a letter or digit"
+
+/* A name becomes a folder, and targetcli's paths must be able to spell it. */
+static bool name_is_valid(const char *name)
+{
+	return isalnum((unsigned char)*name) && !name[strspn(name, ALNUM "_.:+@=-")] &&
+	       strlen(name) <= MAX_NAME_BYTES;
+}
+
+static void check_path(struct checker *c, const struct backstore *b)
+{
+	if (!b->path)
+		reject_backstore(c, b, "no path; give one, or type = \"ramdisk\" and a size");
+	else if (b->path[0] != '/')
+		reject_backstore(c, b, "path \"%s\" is relative; start it with /", b->path);
+	else if (strlen(b->path) > MAX_PATH_BYTES || strpbrk(b->path, ",\n"))
+		reject_backstore(c, b,
+				 "LIO cannot take a path with a comma, a newline or over %d bytes; use a symbolic link",
+				 MAX_PATH_BYTES);
+}
+
+static void check_options(struct checker *c, const struct backstore *b)
+{
+	bool block = b->type == BACKSTORE_BLOCK, file = b->type == BACKSTORE_FILE;
+	bool ramdisk = b->type == BACKSTORE_RAMDISK, external = b->type == BACKSTORE_EXTERNAL;
+	const struct {
+		const char *key;
+		bool misplaced;
+	} options[] = {
+		{ "path", b->path && !block && !file },
+		{ "device_id", b->device_id && !block && !file },
+		{ "size", b->size_bytes && !file && !ramdisk },
+		{ "buffered", b->buffered && !file },
+		{ "async", b->async && !file },
+		{ "nullio", b->nullio && !ramdisk },
+		{ "dummy", b->dummy && !ramdisk },
+		{ "serial", b->serial && external },
+		{ "alua_groups", b->groups.count > 1 && external },
+		{ b->attrs.count ? b->attrs.item->def->key : "", b->attrs.count && external },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		if (options[i].misplaced)
+			reject_backstore(c, b, "type %s takes no \"%s\"; remove it",
+					 backstore_type_name(b->type), options[i].key);
+	if (b->read_only && !block)
+		reject_backstore(c, b, "only type block can be read-only; set it on the ACLs");
+	if (block || file)
+		check_path(c, b);
+	if (ramdisk && !b->size_bytes)
+		reject_backstore(c, b, "a ramdisk needs a size, such as 1G");
+	if (b->size_bytes && b->size_bytes < SECTOR_BYTES)
+		reject_backstore(c, b, "%" PRIu64 " bytes is less than a block; add a unit, as in 1G",
+				 b->size_bytes);
+}
+
+static void check_alua_groups(struct checker *c, const struct backstore *b)
+{
+	vec_for_each(group, &b->groups) {
+		if (!name_is_valid(group->name))
+			reject(c, group, "ALUA group \"%s\": " NAME_RULE, group->name);
+		if (str_eq(group->name, DEFAULT_ALUA_GROUP) != !group->id)
+			reject(c, group, "ALUA group \"%s\": give an id from 1 to 65535; 0 is "
+			       DEFAULT_ALUA_GROUP "'s", group->name);
+		for (const struct alua_group *other = b->groups.item; other < group; other++)
+			if (group->id && group->id != NO_NUMBER && other->id == group->id)
+				reject(c, group, "ALUA groups \"%s\" and \"%s\" have one id; change one",
+				       other->name, group->name);
+	}
+}
+
+static bool has_new_serial(const struct backstore *b)
+{
+	return !b->dir || b->new_serial;
+}
+
+/* LIO trims a serial, and makes a file's name of it. */
+static bool serial_is_valid(const char *serial)
+{
+	__autofree char *trimmed = text_trim(serial);
+
+	return str_eq(trimmed, serial) && strlen(serial) <= MAX_SERIAL_BYTES &&
+	       text_is_plain_ascii(serial) && !strchr(serial, '/');
+}
+
+static void check_backstore(struct checker *c, const struct backstore *b)
+{
+	if (b->dir && !backstore_is_ours(b))
+		return;
+	check_alua_groups(c, b);
+	if (!b->dir && !name_is_valid(b->name))
+		reject_backstore(c, b, "bad name; " NAME_RULE);
+	if (!b->dir)
+		check_options(c, b);
+	if (b->serial && has_new_serial(b) && !serial_is_valid(b->serial))
+		reject_backstore(c, b, "a serial is at most %d ASCII characters, with no slash and no space at its ends",
+				 MAX_SERIAL_BYTES);
+}
+
+/* LIO makes the NAA identifier from the company ID and the serial's first hex digits. */
+struct naa {
+	char digits[NAA_SERIAL_DIGITS + 1];
+	const char *company;
+	const struct backstore *backstore;
+};
+
+static int compare_naa(const void *left, const void *right)
+{
+	const struct naa *a = left, *b = right;
+	int order = strcmp(a->digits, b->digits);
+
+	return order ? order : strcmp(a->company, b->company);
+}
+
+static void naa_init(struct naa *naa, const struct backstore *b)
+{
+	size_t len = 0;
+
+	memset(naa->digits, '0', NAA_SERIAL_DIGITS);
+	for (const char *c = b->serial; *c && len < NAA_SERIAL_DIGITS; c++)
+		if (isxdigit((unsigned char)*c))
+			naa->digits[len++] = (char)tolower((unsigned char)*c);
+	naa->company = attrs_value(&b->attrs, attr_find(backstore_attrs, "company_id"));
+	naa->backstore = b;
+}
+
+/* Multipath would take two disks with one identifier for paths to one disk. */
+static void check_identifiers(struct checker *c)
+{
+	VEC(struct naa) all = {};
+
+	vec_for_each(b, &c->model->backstores)
+		if (b->serial && *b->serial)
+			naa_init(vec_push(&all), b);
+	vec_sort(&all, compare_naa);
+	for (size_t i = 1; i < all.count; i++) {
+		const struct backstore *a = all.item[i - 1].backstore, *b = all.item[i].backstore;
+
+		if (!compare_naa(&all.item[i - 1], &all.item[i]) &&
+		    (has_new_serial(a) || has_new_serial(b)))
+			reject_backstore(c, b,
+					 "initiators would take it for \"%s\"; make the first %d hex digits of their serials differ",
+					 a->name, NAA_SERIAL_DIGITS);
+	}
+	free(all.item);
+}
+
+static void check_lun(struct checker *c, const struct lun *lun)
+{
+	const struct backstore *b = backstore_find(c->model, lun->backstore);
+	__autofree char *hint = NULL;
+	struct strings names = {};
+
+	if (lun->number > MAX_LUN && !lun->dir)
+		reject(c, lun, "LUN %" PRIu64 " is above %d; use another target", lun->number,
+		       MAX_LUN);
+	if (lun->backstore && !b) {
+		vec_for_each(other, &c->model->backstores)
+			strings_add(&names, other->name);
+		hint = text_suggest(&names, lun->backstore);
+		reject(c, lun, "LUN %" PRIu64 ": no backstore \"%s\"; %s", lun->number,
+		       lun->backstore, hint);
+	} else if (b && lun->alua_group && !alua_find(b, lun->alua_group)) {
+		vec_for_each(group, &b->groups)
+			strings_add(&names, group->name);
+		hint = text_suggest(&names, lun->alua_group);
+		reject(c, lun, "LUN %" PRIu64 ": backstore \"%s\" has no ALUA group \"%s\"; %s",
+		       lun->number, b->name, lun->alua_group, hint);
+	}
+	strings_free(&names);
+}
+
+static void check_target(struct checker *c, const struct target *target)
+{
+	if (!target->dir && !name_is_valid(target->tpg))
+		reject(c, target, "tpg \"%s\": " NAME_RULE, target->tpg);
+	vec_for_each(lun, &target->luns)
+		check_lun(c, lun);
+}
+
+int validate(const struct model *model, struct strings *errors)
+{
+	struct checker checker = { model, errors };
+	size_t errors_before = errors->count;
+
+	vec_for_each(backstore, &model->backstores)
+		check_backstore(&checker, backstore);
+	check_identifiers(&checker);
+	vec_for_each(target, &model->targets)
+		check_target(&checker, target);
+	return errors->count > errors_before ? -1 : 0;
+}

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef CONFIGFS_VALIDATE_H
+#define CONFIGFS_VALIDATE_H
+
+#include "model/model.h"
+
+/*
+ * Checks what a model must satisfy on any machine.  Objects that came from the
+ * kernel are taken as they are.
+ */
+int validate(const struct model *model, struct strings *errors);
+
+#endif

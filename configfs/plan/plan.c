@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A plan has three parts.  First it frees the names, numbers and devices that
+ * are needed again.  Then it builds.  Only then does it remove the rest, because
+ * a rollback can bring back an ACL or a ramdisk, but not its sessions or data.
+ */
+#include <inttypes.h>
+
+#include "plan/planner.h"
+#include "util/sys.h"
+
+void plan_change(struct planner *p, enum action kind, const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	*vec_push(&p->plan->changes) = (struct change){ kind, xvasprintf(fmt, ap) };
+	va_end(ap);
+}
+
+struct step *plan_step(struct planner *p, enum step_op op, const char *value, const char *fmt, ...)
+{
+	struct step *step = vec_push(&p->plan->steps);
+	va_list ap;
+
+	step->op = op;
+	step->value = xstrdup(value);
+	step->change = p->plan->changes.count - 1;
+	va_start(ap, fmt);
+	step->path = xvasprintf(fmt, ap);
+	va_end(ap);
+	return step;
+}
+
+void plan_attr(struct planner *p, const char *title, const char *dir, const struct attr_def *def,
+	       const char *value)
+{
+	__autofree char *text = attr_to_kernel(def, value);
+
+	if (title)
+		plan_change(p, ACTION_CHANGE, "%s: %s = %s", title, def->key, value);
+	plan_step(p, STEP_WRITE, text, "%s/%s", dir, def->file);
+}
+
+void plan_attrs(struct planner *p, const char *title, const char *dir,
+		const struct attr_def *table, const struct attrs *from, const struct attrs *to)
+{
+	attr_for_each(def, table)
+		if (!str_eq(attrs_value(from, def), attrs_value(to, def)))
+			plan_attr(p, title, dir, def, attrs_value(to, def));
+}
+
+static void plan_rdma_cm_port(struct planner *p)
+{
+	__autofree char *port = xasprintf("%" PRIu64, p->to->rdma_cm_port);
+
+	if (p->from->rdma_cm_port == p->to->rdma_cm_port)
+		return;
+	plan_change(p, ACTION_CHANGE, "rdma_cm_port = %s", port);
+	plan_step(p, STEP_WRITE, port, FABRIC_DIR "/discovery_auth/rdma_cm_port");
+}
+
+int plan_make(struct plan *plan, const struct model *from, const struct model *to,
+	      struct strings *errors)
+{
+	__autofree enum fate *fates = xzalloc(from->backstores.count * sizeof(*fates));
+	struct planner planner = { plan, from, to, fates };
+
+	*plan = (struct plan){};
+	if (plan_decide_fates(&planner, errors))
+		return -1;
+	plan_adopt_backstores(&planner);
+	plan_free_luns(&planner);
+	plan_free_backstores(&planner);
+	plan_build_backstores(&planner);
+	if (to->rdma_cm_port)
+		plan_rdma_cm_port(&planner);
+	plan_build_targets(&planner);
+	plan_prune_targets(&planner);
+	if (!to->rdma_cm_port)
+		plan_rdma_cm_port(&planner);
+	plan_prune_backstores(&planner);
+	return 0;
+}
+
+void plan_free(struct plan *plan)
+{
+	vec_for_each(step, &plan->steps) {
+		free(step->path);
+		free(step->value);
+	}
+	vec_for_each(change, &plan->changes)
+		free(change->text);
+	strings_free(&plan->detached);
+	free(plan->steps.item);
+	free(plan->changes.item);
+	*plan = (struct plan){};
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The steps that turn one model into another.
+ *
+ * There is no undo log.  A failed plan is rolled back by planning from what is
+ * there now to what was there before, and a killed one is completed by planning
+ * again.  Both rely on tree_read() describing every state between two steps.
+ */
+#ifndef CONFIGFS_PLAN_H
+#define CONFIGFS_PLAN_H
+
+#include "model/model.h"
+
+enum step_op {
+	STEP_MKDIR,
+	STEP_RMDIR,
+	STEP_MKDIR_SHARED,		/* a parent folder, which may exist already */
+	STEP_RMDIR_SHARED,		/* a parent folder, if it is empty now */
+	STEP_WRITE,			/* @value to the file */
+	STEP_LINK,			/* to @value */
+	STEP_UNLINK,
+	STEP_OPEN,			/* enable a backstore, if @value still leads to @storage */
+	STEP_RESERVATIONS,		/* load those stored for the serial @value */
+};
+
+struct step {
+	enum step_op op;
+	char *path, *value;
+	struct storage storage;
+	size_t change;			/* the index of the change that it is part of */
+};
+
+enum action {
+	ACTION_ADD,
+	ACTION_CHANGE,
+	ACTION_REMOVE,
+};
+
+/* What a few steps amount to, for people. */
+struct change {
+	enum action action;
+	char *text;
+};
+
+struct plan {
+	VEC(struct step) steps;
+	VEC(struct change) changes;
+	/* What hosts that could be logged in already will have to look for. */
+	bool luns_added, luns_removed, luns_resized;
+	struct strings detached;	/* backstores whose LUNs go away for a moment */
+};
+
+/*
+ * Plans from a live model to any other.  It reads nothing, and fails if the
+ * change would touch a backstore that is not ours.
+ */
+int plan_make(struct plan *plan, const struct model *from, const struct model *to,
+	      struct strings *errors);
+void plan_free(struct plan *plan);
+
+/* Called before each change.  Returning false stops the plan, as a failure. */
+typedef bool (*plan_progress_fn)(size_t done, size_t total);
+
+/* Runs a plan made from @from.  If a step fails, puts @from back, and says how that went. */
+int plan_run(const struct plan *plan, const struct model *from, plan_progress_fn progress,
+	     struct strings *errors);
+
+#endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Shared by the parts of the planner. */
+#ifndef CONFIGFS_PLANNER_H
+#define CONFIGFS_PLANNER_H
+
+#include "plan/plan.h"
+
+/* What becomes of a live backstore. */
+enum fate {
+	FATE_KEEP,
+	FATE_DETACH,			/* it stays, but must lose its LUNs for a moment */
+	FATE_REMOVE_FIRST,		/* its name or its device is needed again */
+	FATE_REMOVE_LAST,
+};
+
+struct planner {
+	struct plan *plan;
+	const struct model *from, *to;
+	enum fate *fates;		/* one for each of @from's backstores */
+};
+
+/* Starts a change; the steps that follow belong to it. */
+__printf(3, 4) void plan_change(struct planner *p, enum action kind, const char *fmt, ...);
+__printf(4, 5) struct step *plan_step(struct planner *p, enum step_op op, const char *value,
+				      const char *fmt, ...);
+/* Writes an attribute.  With a @title it is a change of its own. */
+void plan_attr(struct planner *p, const char *title, const char *dir, const struct attr_def *def,
+	       const char *value);
+/* Writes those that differ. */
+void plan_attrs(struct planner *p, const char *title, const char *dir,
+		const struct attr_def *table, const struct attrs *from, const struct attrs *to);
+
+int plan_decide_fates(struct planner *p, struct strings *errors);
+enum fate plan_fate(const struct planner *p, const char *backstore);
+/* Where a backstore of @to is, or will be. */
+char *plan_backstore_dir(const struct planner *p, const char *backstore);
+/* Whether an ALUA group is removed and made again, which empties it. */
+bool plan_remakes_group(const struct planner *p, const char *backstore, const char *group);
+
+/* The phases, in order. */
+void plan_adopt_backstores(struct planner *p);
+void plan_free_luns(struct planner *p);
+void plan_free_backstores(struct planner *p);
+void plan_build_backstores(struct planner *p);
+void plan_build_targets(struct planner *p);
+void plan_prune_targets(struct planner *p);
+void plan_prune_backstores(struct planner *p);
+
+#endif

@@ -1,0 +1,319 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Plans the changes to targets, LUNs, ACLs and mappings. */
+#include <inttypes.h>
+
+#include "model/host.h"
+#include "plan/planner.h"
+#include "util/sys.h"
+
+/* One target in both models.  Where it is missing from one, that side is empty. */
+struct pair {
+	struct planner *p;
+	const struct target *from, *to;
+	char *title, *dir;
+};
+
+static const struct target no_target;
+static const struct acl no_acl;
+
+static void visit(struct planner *p, const struct target *target, void (*fn)(struct pair *t))
+{
+	const struct target *from = target_find(p->from, target->id, target->tpg);
+	const struct target *to = target_find(p->to, target->id, target->tpg);
+	__autofree char *name = target_title(to ? to : target);
+	__autofree char *title = xasprintf("target %s", name);
+	const char *known_dir = from ? from->dir : target->dir;
+	__autofree char *dir = known_dir ? xasprintf(FABRIC_DIR "/%s", known_dir) :
+					   xasprintf(FABRIC_DIR "/%s/%s", target->id, target->tpg);
+
+	fn(&(struct pair){ p, from ? from : &no_target, to ? to : &no_target, title, dir });
+}
+
+static const struct acl *acl_or_empty(const struct target *target, const char *id)
+{
+	const struct acl *acl = acl_find(target, id);
+
+	return acl ? acl : &no_acl;
+}
+
+/* Whether a live LUN has to go before anything is built. */
+static bool lun_is_in_the_way(const struct pair *t, const struct lun *lun)
+{
+	const struct lun *wanted = lun_find(t->to, lun->number);
+	enum fate fate = plan_fate(t->p, lun->backstore);
+
+	return !lun->backstore || fate == FATE_DETACH || fate == FATE_REMOVE_FIRST ||
+	       (wanted && !str_eq(wanted->backstore, lun->backstore));
+}
+
+static bool mapping_is_in_the_way(const struct pair *t, const struct acl *acl,
+				  const struct mapping *mapping)
+{
+	const struct mapping *wanted = mapping_find(acl_or_empty(t->to, acl->id), mapping->number);
+	const struct lun *lun = lun_find(t->from, mapping->lun);
+
+	return !lun || lun_is_in_the_way(t, lun) || (wanted && wanted->lun != mapping->lun);
+}
+
+static void remove_mapping(struct pair *t, const struct acl *acl, const struct mapping *mapping)
+{
+	__autofree char *host = acl_title(acl);
+
+	plan_change(t->p, ACTION_REMOVE, "%s: host %s: LUN %" PRIu64, t->title, host,
+		    mapping->number);
+	if (mapping->link)
+		plan_step(t->p, STEP_UNLINK, NULL, "%s/acls/%s/%s/%s", t->dir, acl->dir,
+			  mapping->dir, mapping->link);
+	plan_step(t->p, STEP_RMDIR, NULL, "%s/acls/%s/%s", t->dir, acl->dir, mapping->dir);
+	t->p->plan->luns_removed |= mapping->link && acl_find(t->to, acl->id);
+}
+
+/* Hosts without an ACL of their own see the target's LUNs directly. */
+static bool is_open(const struct target *target)
+{
+	return target->enabled && attrs_get(&target->attrs, "generate_node_acls");
+}
+
+static void remove_lun(struct pair *t, const struct lun *lun)
+{
+	plan_change(t->p, ACTION_REMOVE, "%s: LUN %" PRIu64, t->title, lun->number);
+	if (lun->link)
+		plan_step(t->p, STEP_UNLINK, NULL, "%s/lun/%s/%s", t->dir, lun->dir, lun->link);
+	plan_step(t->p, STEP_RMDIR, NULL, "%s/lun/%s", t->dir, lun->dir);
+	t->p->plan->luns_removed |= is_open(t->to);
+}
+
+static void free_luns(struct pair *t)
+{
+	vec_for_each(acl, &t->from->acls)
+		vec_for_each(mapping, &acl->mappings)
+			if (mapping_is_in_the_way(t, acl, mapping))
+				remove_mapping(t, acl, mapping);
+	vec_for_each(lun, &t->from->luns)
+		if (lun_is_in_the_way(t, lun))
+			remove_lun(t, lun);
+}
+
+void plan_free_luns(struct planner *p)
+{
+	vec_for_each(target, &p->from->targets)
+		visit(p, target, free_luns);
+}
+
+/* The live LUN that will still be there to build on, or NULL. */
+static const struct lun *surviving_lun(const struct pair *t, uint64_t number)
+{
+	const struct lun *lun = lun_find(t->from, number);
+
+	return lun && !lun_is_in_the_way(t, lun) ? lun : NULL;
+}
+
+static char *lun_dir(const struct pair *t, uint64_t number)
+{
+	const struct lun *lun = surviving_lun(t, number);
+
+	return lun ? xasprintf("%s/lun/%s", t->dir, lun->dir) :
+		     xasprintf("%s/lun/lun_%" PRIu64, t->dir, number);
+}
+
+static void build_lun(struct pair *t, const struct lun *lun)
+{
+	const struct lun *old = surviving_lun(t, lun->number);
+	const char *group = lun->alua_group ? lun->alua_group : DEFAULT_ALUA_GROUP;
+	__autofree char *dir = lun_dir(t, lun->number);
+
+	if (!old) {
+		__autofree char *backstore = plan_backstore_dir(t->p, lun->backstore);
+
+		plan_change(t->p, ACTION_ADD, "%s: LUN %" PRIu64 " is %s", t->title, lun->number,
+			    lun->backstore);
+		plan_step(t->p, STEP_MKDIR, NULL, "%s", dir);
+		plan_step(t->p, STEP_LINK, backstore, "%s/%s", dir,
+			  lun->link ? lun->link : "backstore");
+		t->p->plan->luns_added |= is_open(t->from);
+	}
+	if (str_eq(old ? old->alua_group : NULL, lun->alua_group) &&
+	    !plan_remakes_group(t->p, lun->backstore, lun->alua_group))
+		return;
+	plan_change(t->p, ACTION_CHANGE, "%s: LUN %" PRIu64 ": alua_group = %s", t->title,
+		    lun->number, group);
+	plan_step(t->p, STEP_WRITE, group, "%s/alua_tg_pt_gp", dir);
+}
+
+static void build_mapping(struct pair *t, const char *title, const char *acl_dir,
+			  const struct acl *from, const struct mapping *mapping)
+{
+	const struct mapping *old = mapping_find(from, mapping->number);
+	bool kept = old && !mapping_is_in_the_way(t, from, old);
+	__autofree char *dir = kept ? xasprintf("%s/%s", acl_dir, old->dir) :
+				      xasprintf("%s/lun_%" PRIu64, acl_dir, mapping->number);
+	const char *disk = lun_find(t->to, mapping->lun)->backstore;
+	const struct backstore *b = backstore_find(t->p->to, disk);
+	/* LIO protects each mapping of a read-only device by itself. */
+	bool read_only = mapping->read_only || b->read_only;
+
+	if (kept && old->read_only == read_only)
+		return;
+	plan_change(t->p, kept ? ACTION_CHANGE : ACTION_ADD, "%s: LUN %" PRIu64 " is %s, %s", title,
+		    mapping->number, disk, read_only ? "read-only" : "read-write");
+	if (!kept) {
+		__autofree char *lun = lun_dir(t, mapping->lun);
+
+		plan_step(t->p, STEP_MKDIR, NULL, "%s", dir);
+		plan_step(t->p, STEP_LINK, lun, "%s/%s", dir, mapping->link ? mapping->link : "lun");
+		t->p->plan->luns_added |= from->id && t->from->enabled;
+	}
+	if (kept || read_only)
+		plan_step(t->p, STEP_WRITE, read_only ? "1" : "0", "%s/write_protect", dir);
+}
+
+/*
+ * On a target that is serving, a new ACL admits nobody until its LUNs are in
+ * place.  Otherwise its host could find no disks, or write to a read-only one.
+ */
+static void make_acl(struct pair *t, const char *title, const char *dir, const struct acl *acl)
+{
+	const struct attr_def *match = attr_find(acl_attrs, "match");
+	/* Only a rollback remakes an ACL whose name says it all. */
+	bool has_attrs = t->p->from->driver != DRIVER_IN_TREE &&
+			 (!acl->dir || !strcasecmp(acl->dir, acl->id) ||
+			  !attrs_get(&acl->attrs, "source"));
+	struct attrs now = {};
+
+	plan_change(t->p, ACTION_ADD, "%s", title);
+	plan_step(t->p, STEP_MKDIR, NULL, "%s", dir);
+	if (has_attrs && t->from->enabled && acl->mappings.count) {
+		plan_attr(t->p, NULL, dir, match, "source");
+		attrs_set(&now, match, "source");
+	}
+	vec_for_each(mapping, &acl->mappings)
+		build_mapping(t, title, dir, &no_acl, mapping);
+	if (has_attrs)
+		plan_attrs(t->p, NULL, dir, acl_attrs, &now, &acl->attrs);
+	attrs_free(&now);
+}
+
+static void build_acl(struct pair *t, const struct acl *acl)
+{
+	const struct acl *old = acl_find(t->from, acl->id);
+	const char *name = old ? old->dir : acl->dir;
+	__autofree char *dir = xasprintf("%s/acls/%s", t->dir, name ? name : acl->id);
+	__autofree char *host = acl_title(acl);
+	__autofree char *title = xasprintf("%s: host %s", t->title, host);
+
+	if (!old) {
+		make_acl(t, title, dir, acl);
+		return;
+	}
+	vec_for_each(mapping, &acl->mappings)
+		build_mapping(t, title, dir, old, mapping);
+	plan_attrs(t->p, title, dir, acl_attrs, &old->attrs, &acl->attrs);
+}
+
+static void set_enabled(struct pair *t, bool enabled)
+{
+	plan_change(t->p, ACTION_CHANGE, "%s: %s", t->title, enabled ? "enable" : "disable");
+	plan_step(t->p, STEP_WRITE, enabled ? "1" : "0", "%s/enable", t->dir);
+}
+
+static void parent_step(struct pair *t, enum step_op op)
+{
+	plan_step(t->p, op, NULL, "%.*s", (int)(strrchr(t->dir, '/') - t->dir), t->dir);
+}
+
+static void make_target(struct pair *t)
+{
+	const struct attr_def *label = attr_find(target_attrs, "label");
+	struct attrs now = {};
+
+	plan_change(t->p, ACTION_ADD, "%s", t->title);
+	parent_step(t, STEP_MKDIR_SHARED);
+	plan_step(t->p, STEP_MKDIR, NULL, "%s", t->dir);
+	/* The title has shown the label already. */
+	attrs_set(&now, label, attrs_get(&t->to->attrs, label->key));
+	plan_attrs(t->p, NULL, t->dir, target_attrs, &no_target.attrs, &now);
+	plan_attrs(t->p, t->title, t->dir, target_attrs, &now, &t->to->attrs);
+	attrs_free(&now);
+}
+
+static void build_target(struct pair *t)
+{
+	if (t->from->enabled && !t->to->enabled)
+		set_enabled(t, false);
+	if (t->from->id)
+		plan_attrs(t->p, t->title, t->dir, target_attrs, &t->from->attrs, &t->to->attrs);
+	else
+		make_target(t);
+	vec_for_each(lun, &t->to->luns)
+		build_lun(t, lun);
+	vec_for_each(acl, &t->to->acls)
+		build_acl(t, acl);
+}
+
+static void prune_acl(struct pair *t, const struct acl *acl)
+{
+	const struct acl *wanted = acl_or_empty(t->to, acl->id);
+	__autofree char *host = acl_title(acl);
+
+	vec_for_each(mapping, &acl->mappings)
+		if (!mapping_find(wanted, mapping->number) &&
+		    !mapping_is_in_the_way(t, acl, mapping))
+			remove_mapping(t, acl, mapping);
+	if (wanted->id)
+		return;
+	plan_change(t->p, ACTION_REMOVE, "%s: host %s", t->title, host);
+	plan_step(t->p, STEP_RMDIR, NULL, "%s/acls/%s", t->dir, acl->dir);
+}
+
+static void prune_target(struct pair *t)
+{
+	vec_for_each(acl, &t->from->acls)
+		prune_acl(t, acl);
+	vec_for_each(lun, &t->from->luns)
+		if (!lun_find(t->to, lun->number) && !lun_is_in_the_way(t, lun))
+			remove_lun(t, lun);
+	if (t->to->id)
+		return;
+	plan_change(t->p, ACTION_REMOVE, "%s", t->title);
+	if (*t->from->tpg)
+		plan_step(t->p, STEP_RMDIR, NULL, "%s", t->dir);
+	parent_step(t, STEP_RMDIR_SHARED);
+}
+
+/* A target that starts serving must not do so with the ACLs and LUNs that it is losing. */
+static void start_target(struct pair *t)
+{
+	if (!t->to->enabled || t->from->enabled)
+		return;
+	prune_target(t);
+	set_enabled(t, true);
+}
+
+void plan_build_targets(struct planner *p)
+{
+	vec_for_each(target, &p->to->targets)
+		visit(p, target, build_target);
+	vec_for_each(target, &p->to->targets)
+		visit(p, target, start_target);
+}
+
+static void stop_target(struct pair *t)
+{
+	if (!t->to->id && t->from->enabled)
+		set_enabled(t, false);
+}
+
+static void prune_unless_started(struct pair *t)
+{
+	if (!t->to->enabled || t->from->enabled)
+		prune_target(t);
+}
+
+void plan_prune_targets(struct planner *p)
+{
+	/* This closes all their sessions together, and keeps the hosts from coming back. */
+	vec_for_each(target, &p->from->targets)
+		visit(p, target, stop_target);
+	vec_for_each(target, &p->from->targets)
+		visit(p, target, prune_unless_started);
+}

@@ -4,7 +4,7 @@
 
 #include "output.h"
 #include "util/sys.h"
-#include "verbs.h"
+#include "cmd/verbs.h"
 
 /* In the order of the help.  The first is what runs when none is named. */
 static const struct verb *const verbs[] = {

@@ -4,7 +4,7 @@
 #include <time.h>
 
 #include "doctor.h"
-#include "remedy.h"
+#include "cmd/remedy.h"
 
 #define RECENT_SECONDS	600
 

@@ -6,7 +6,7 @@
 #include "finding.h"
 #include "link.h"
 #include "kernel/session.h"
-#include "subject.h"
+#include "cmd/subject.h"
 
 struct patient {
 	struct report *report;

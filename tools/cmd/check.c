@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "file/file.h"
+#include "output.h"
+#include "plan/plan.h"
+#include "plan/resolve.h"
+#include "cmd/saved.h"
+#include "kernel/tree.h"
+#include "cmd/verbs.h"
+
+/* All that apply does before its first change. */
+static void check_machine(struct model *model, struct strings *errors)
+{
+	struct plan plan = {};
+	struct model live;
+
+	if (!tree_read(&live, errors) && !resolve_backstores(model, &live, NULL, errors))
+		plan_make(&plan, &live, model, errors);
+	plan_free(&plan);
+	model_free(&live);
+}
+
+static void print_verdict(const struct args *args, const struct model *model)
+{
+	__autofree char *text = arg_flag(args, "print") ? file_format(model) : NULL;
+	size_t luns = 0, acls = 0;
+
+	vec_for_each(target, &model->targets) {
+		luns += target->luns.count;
+		acls += target->acls.count;
+	}
+	if (text)
+		fputs(text, stdout);
+	else
+		print_line("%s is valid: backstores %zu, targets %zu, LUNs %zu, ACLs %zu.",
+			   model->file,
+			   model->backstores.count, model->targets.count, luns, acls);
+}
+
+static int run_check(const struct args *args)
+{
+	__autofree char *path = saved_path(arg_operand(args, 0));
+	bool offline = arg_flag(args, "offline");
+	struct strings errors = {};
+	struct model model;
+
+	if (!offline && !is_root())
+		return fail("check needs root to look at the devices; run it again with sudo, or add --offline");
+	if (!file_read(&model, path, &errors) && !offline)
+		check_machine(&model, &errors);
+	if (!errors.count)
+		print_verdict(args, &model);
+	model_free(&model);
+	return errors.count ? fail_with(&errors) : EXIT_OK;
+}
+
+const struct verb verb_check = {
+	.name = "check",
+	.operands = "[FILE|-]",
+	.summary = "Check a file and its devices, and change nothing",
+	.options = (const struct verb_option[]){
+		{ "offline", NULL, "check only the text; needs no root", false },
+		{ "print", NULL, "print it as understood, with derived identifiers", false },
+		{}
+	},
+	.max_operands = 1,
+	.unprivileged = true,
+	.run = run_check,
+};

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "cmd/show.h"
+#include "cmd/verbs.h"
+
+static bool is_named(const struct session *session, const char *word)
+{
+	const struct record *record = session->record;
+	struct host host;
+
+	if (record_is(record, "session", word) || record_is(record, "acl", word) ||
+	    (session->acl && str_eq(attrs_get(&session->acl->attrs, "label"), word)))
+		return true;
+	return host_parse(word, &host) &&
+	       host_covers(&host, record_get(record, "initiator"), record_get(record, "peer"));
+}
+
+static int close_session(const struct session *session)
+{
+	const char *number = record_get(session->record, "session");
+	__autofree char *host = session_host(session);
+	int err = session_close(session);
+
+	/* One that has gone by itself meanwhile is as closed as any. */
+	if (err && err != -ENOENT)
+		return fail("cannot close session %s of %s: %s", number, host, strerror(-err));
+	print_line("Closed session %s of %s.", number, host);
+	return EXIT_OK;
+}
+
+static int disconnect(struct view *view)
+{
+	const char *word = arg_operand(view->args, 0);
+	int status = EXIT_OK;
+	bool found = false;
+
+	vec_for_each(session, &view->sessions.list) {
+		if (!is_named(session, word))
+			continue;
+		found = true;
+		if (close_session(session))
+			status = EXIT_FAILED;
+	}
+	if (!found)
+		return fail("\"%s\" has no session; 'srptctl sessions' lists those there are",
+			    word);
+	if (!status)
+		puts("The host may log in again, as Linux does by itself; 'srptctl acl remove' keeps it out.");
+	return status;
+}
+
+static int run_disconnect(const struct args *args)
+{
+	return show_run(args, VIEW_SESSIONS, disconnect);
+}
+
+const struct verb verb_disconnect = {
+	.name = "disconnect",
+	.operands = "HOST|SESSION",
+	.summary = "Close a host's sessions, or one by its number",
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run_disconnect,
+};

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "doctor/doctor.h"
+#include "cmd/verbs.h"
+
+/* From the bottom up, so that causes are listed before their effects. */
+static void check_host(const struct patient *patient)
+{
+	check_driver(patient);
+	check_ports(patient);
+	check_links(patient);
+	check_portals(patient);
+	check_counters(patient);
+	check_targets(patient);
+	check_logins(patient);
+}
+
+static int print_result(const struct report *report, bool json)
+{
+	if (json) {
+		struct json_object *document = json_document();
+
+		report_to_json(report, document);
+		json_print_and_free(document);
+	} else if (report->findings.count) {
+		report_print(report);
+	} else {
+		puts("Nothing is wrong with the driver, the ports, the targets or recent logins.");
+	}
+	return report_problems(report) ? EXIT_FINDINGS : EXIT_OK;
+}
+
+static int run_doctor(const struct args *args)
+{
+	const char *address = arg_operand(args, 0);
+	struct strings errors = {};
+	struct report report = {};
+	struct patient patient;
+	int status = EXIT_OK;
+
+	if (patient_read(&patient, &report, &errors))
+		status = fail_with(&errors);
+	else if (!address)
+		check_host(&patient);
+	else if (!check_peer(&patient, address))
+		status = usage_error(args, "\"%s\" is not an IP address, a GID or a port GUID",
+				     address);
+	if (!status)
+		status = print_result(&report, arg_flag(args, "json"));
+	patient_free(&patient);
+	report_free(&report);
+	return status;
+}
+
+const struct verb verb_doctor = {
+	.name = "doctor",
+	.operands = "[ADDRESS]",
+	.summary = "Check this host, or the path to a peer, and say what to fix",
+	.options = (const struct verb_option[]){ OPTION_JSON, {} },
+	.max_operands = 1,
+	.run = run_doctor,
+};

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
+#include "cmd/lookup.h"
+#include "output.h"
+#include "util/text.h"
+
+/* Frees @choices. */
+static int fail_unknown(const char *what, const char *word, struct strings *choices)
+{
+	__autofree char *hint = text_suggest(choices, word);
+
+	strings_free(choices);
+	return fail("%s \"%s\"; %s", what, word, hint);
+}
+
+static void find_by_id(const struct model *model, const char *word, struct targets *targets)
+{
+	const char *slash = strchrnul(word, '/');
+	__autofree char *name = xstrndup(word, slash - word);
+	__autofree char *id = target_id_parse(name);
+	struct target *exact = id ? target_find(model, id, *slash ? slash + 1 : DEFAULT_TPG) : NULL;
+
+	vec_for_each(target, &model->targets)
+		if (exact ? target == exact : !*slash && str_eq(target->id, id))
+			*vec_push(targets) = target;
+}
+
+int lookup_targets(const struct model *model, const char *word, struct targets *targets)
+{
+	size_t before = targets->count;
+	struct strings choices = {};
+
+	vec_for_each(target, &model->targets)
+		if (str_eq(attrs_get(&target->attrs, "label"), word))
+			*vec_push(targets) = target;
+	if (targets->count == before)
+		find_by_id(model, word, targets);
+	if (targets->count > before + 1)
+		return fail("several targets are called \"%s\"; give the ID and TPG, as in %s/%s",
+			    word, targets->item[before]->id, targets->item[before]->tpg);
+	if (targets->count == before && str_eq(word, "all"))
+		vec_for_each(target, &model->targets)
+			*vec_push(targets) = target;
+	if (targets->count > before)
+		return EXIT_OK;
+	vec_for_each(target, &model->targets)
+		*vec_push(&choices) = target_title(target);
+	return fail_unknown("no target", word, &choices);
+}
+
+struct target_edit {
+	int (*fn)(struct edit *edit, struct target *target);
+};
+
+static int modify_targets(struct edit *edit)
+{
+	const struct target_edit *how = edit->context;
+	struct targets targets = {};
+	int status = lookup_targets(&edit->wanted, arg_operand(edit->args, 0), &targets);
+
+	/* Backwards, so that removing one does not move those still to come. */
+	for (size_t i = targets.count; !status && i--;)
+		status = how->fn(edit, targets.item[i]);
+	free(targets.item);
+	return status;
+}
+
+int edit_targets(const struct args *args, int (*fn)(struct edit *edit, struct target *target))
+{
+	return edit_run(args, modify_targets, &(struct target_edit){ fn });
+}
+
+struct backstore *lookup_backstore(const struct model *model, const char *name, bool any)
+{
+	struct backstore *backstore = backstore_find(model, name);
+	struct strings choices = {};
+
+	if (backstore && (any || backstore_is_ours(backstore)))
+		return backstore;
+	if (backstore) {
+		fail("backstore \"%s\" is not ours, for no SRP target uses it; change it with targetcli",
+		     name);
+		return NULL;
+	}
+	vec_for_each(other, &model->backstores)
+		if (any || backstore_is_ours(other))
+			strings_add(&choices, other->name);
+	fail_unknown("no backstore", name, &choices);
+	return NULL;
+}
+
+static void fail_in_target(const struct target *target, const char *kind, const char *word,
+			   struct strings *choices)
+{
+	__autofree char *title = target_title(target);
+	__autofree char *what = xasprintf("target %s has no %s", title, kind);
+
+	fail_unknown(what, word, choices);
+}
+
+struct lun *lookup_lun(const struct target *target, const char *word)
+{
+	struct strings choices = {};
+	uint64_t number;
+	struct lun *lun = str_to_u64(word, &number) ? lun_find(target, number) :
+						      lun_find_backstore(target, word);
+
+	if (lun)
+		return lun;
+	vec_for_each(other, &target->luns)
+		*vec_push(&choices) = xasprintf("%" PRIu64 " (%s)", other->number,
+						other->backstore);
+	fail_in_target(target, "LUN", word, &choices);
+	return NULL;
+}
+
+struct acl *lookup_acl(const struct target *target, const char *word)
+{
+	struct strings choices = {};
+	struct acl *found = NULL;
+	struct host host;
+
+	vec_for_each(acl, &target->acls) {
+		if (!str_eq(attrs_get(&acl->attrs, "label"), word) && !str_eq(acl->dir, word))
+			continue;
+		if (found) {
+			fail("several hosts are labelled \"%s\"; give one as 'srptctl acl list' shows it",
+			     word);
+			return NULL;
+		}
+		found = acl;
+	}
+	if (!found && host_parse(word, &host))
+		found = acl_find_host(target, &host);
+	if (!found && id_parse(word, &host.id))
+		found = acl_find_host(target, &host);
+	if (found)
+		return found;
+	vec_for_each(acl, &target->acls)
+		*vec_push(&choices) = acl_title(acl);
+	fail_in_target(target, "host", word, &choices);
+	return NULL;
+}
+
+int parse_number(const struct args *args, const char *what, const char *text, uint64_t max,
+		 uint64_t *value)
+{
+	if (str_to_u64(text, value) && *value <= max)
+		return EXIT_OK;
+	return usage_error(args, "%s: \"%s\" is not a number from 0 to %" PRIu64, what, text, max);
+}
+
+static int set_attr(const struct args *args, const struct attr_def *def, const char *text,
+		    struct attrs *attrs)
+{
+	__autofree char *expected = NULL;
+	__autofree char *value = *text ? attr_parse(def, text, &expected) : NULL;
+
+	if (expected)
+		return usage_error(args, "%s: \"%s\" is not valid; expected %s", def->key, text,
+				   expected);
+	attrs_set(attrs, def, value);
+	return EXIT_OK;
+}
+
+int parse_setting(const struct args *args, const char *setting, const struct attr_def *table,
+		  const char *const *other_keys, struct attrs *attrs)
+{
+	const char *equals = strchrnul(setting, '=');
+	__autofree char *key = xstrndup(setting, equals - setting);
+	const struct attr_def *def = attr_find(table, key);
+	__autofree char *hint = NULL;
+
+	if (!*equals)
+		return usage_error(args, "\"%s\" is not of the form KEY=VALUE", setting);
+	if (def)
+		return set_attr(args, def, equals + 1, attrs);
+	hint = attr_suggest(table, other_keys, key);
+	return usage_error(args, "no setting \"%s\"; %s", key, hint);
+}
+
+int parse_settings(const struct args *args, size_t first, const struct attr_def *table,
+		   struct attrs *attrs)
+{
+	int status = EXIT_OK;
+
+	for (size_t i = first; !status && i < args->operands.count; i++)
+		status = parse_setting(args, arg_operand(args, i), table, NULL, attrs);
+	return status;
+}
+
+/* A label alone stands for the host that already has it. */
+static struct acl *find_labelled(const struct target *target, const char *label)
+{
+	vec_for_each(acl, &target->acls)
+		if (str_eq(attrs_get(&acl->attrs, "label"), label))
+			return acl;
+	return NULL;
+}
+
+int allow_host(const struct args *args, struct target *target, const char *word, struct acl **acl)
+{
+	const char *equals = strrchr(word, '=');
+	__autofree char *label = equals ? xstrndup(word, equals - word) : NULL;
+	__autofree char *text = text_trim(equals ? equals + 1 : word);
+	struct host host, existing;
+
+	if (!host_parse(text, &host)) {
+		*acl = find_labelled(target, word);
+		return *acl ? EXIT_OK :
+			      usage_error(args, "\"%s\" is no host; expected " HOST_EXPECTED, text);
+	}
+	acl_add_host(target, &host);
+	*acl = acl_find_host(target, &host);
+	/* A GUID's ACL also admits the port ID that shares its name, but not the reverse. */
+	if (!acl_to_host(*acl, &existing) ||
+	    (existing.kind != host.kind &&
+	     (existing.kind != HOST_GUID || host.kind != HOST_PORT_ID)))
+		return fail("the ACL for %s would be named %s, like one that means something else; change that one's \"match\" with 'srptctl acl set', or remove it",
+			    text, (*acl)->id);
+	return label ? set_attr(args, attr_find(acl_attrs, "label"), label, &(*acl)->attrs) :
+	       EXIT_OK;
+}
+
+void warn_if_shared(const char *word)
+{
+	const char *equals = strrchr(word, '=');
+	const char *text = equals ? equals + 1 : word;
+	struct host host;
+
+	if (host_parse(text, &host) && host.kind == HOST_SUBNET && host.subnet.bits < 128)
+		warning("the hosts in %s share one ACL, so reservations cannot fence one from another; in a cluster, allow each by its address",
+			text);
+}
+
+void map_lun(struct acl *acl, const struct lun *lun, bool read_only)
+{
+	struct mapping *mapping = mapping_find_lun(acl, lun->number);
+	uint64_t number = lun->number;
+
+	if (mapping)
+		mapping->read_only = read_only;
+	else
+		while (!mapping_add(acl, number, lun->number, read_only))
+			number++;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * From words on the command line to objects in a model.  Each function reports
+ * its own failure, and then returns NULL or an exit code.
+ */
+#ifndef TOOLS_LOOKUP_H
+#define TOOLS_LOOKUP_H
+
+#include "cmd/edit.h"
+#include "model/host.h"
+
+struct targets {
+	struct target **item;
+	size_t count;
+};
+
+/* Adds those that @word names: a label, an ID with an optional /TPG, or "all". */
+int lookup_targets(const struct model *model, const char *word, struct targets *targets);
+/* Calls @fn for each wanted target that the first operand names, until one fails. */
+int edit_targets(const struct args *args, int (*fn)(struct edit *edit, struct target *target));
+
+/* One of ours, or with @any also one that nothing of ours has used yet. */
+struct backstore *lookup_backstore(const struct model *model, const char *name, bool any);
+/* By number or by backstore. */
+struct lun *lookup_lun(const struct target *target, const char *word);
+/* By label, host or ID. */
+struct acl *lookup_acl(const struct target *target, const char *word);
+
+int parse_number(const struct args *args, const char *what, const char *text, uint64_t max,
+		 uint64_t *value);
+/* Applies KEY=VALUE; an empty value brings back the default. */
+int parse_setting(const struct args *args, const char *setting, const struct attr_def *table,
+		  const char *const *other_keys, struct attrs *attrs);
+/* The same for each operand from @first on. */
+int parse_settings(const struct args *args, size_t first, const struct attr_def *table,
+		   struct attrs *attrs);
+/* Finds or makes the ACL for [LABEL=]HOST. */
+int allow_host(const struct args *args, struct target *target, const char *word, struct acl **acl);
+/* Warns if [LABEL=]HOST stands for several machines. */
+void warn_if_shared(const char *word);
+/* Gives a host a LUN, under the target's number for it if that is free. */
+void map_lun(struct acl *acl, const struct lun *lun, bool read_only);
+
+#endif

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "model/derive.h"
+#include "kernel/storage.h"
+#include "model/ident.h"
+#include "cmd/newdisk.h"
+#include "output.h"
+
+int parse_size(const struct args *args, const char *text, uint64_t *bytes)
+{
+	if (size_parse(text, bytes) && *bytes)
+		return EXIT_OK;
+	return usage_error(args, "\"%s\" is not " SIZE_EXPECTED, text);
+}
+
+struct backstore *backstore_at(const struct model *model, const char *path)
+{
+	struct storage storage;
+
+	if (storage_probe(path, &storage, NULL))
+		return NULL;
+	vec_for_each(backstore, &model->backstores)
+		if (storage_eq(&backstore->storage, &storage))
+			return backstore;
+	return NULL;
+}
+
+/* It is sparse, and private, for it will hold somebody's disk. */
+static int create_file(struct edit *edit, const char *path, uint64_t bytes)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	int status = EXIT_OK;
+
+	if (fd >= 0)
+		edit->new_file = xstrdup(path);
+	if (fd < 0 || ftruncate(fd, (off_t)bytes) || fsync(fd))
+		status = fail("cannot create %s: %s", path, strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return status;
+}
+
+/* The last part is kept as given: a link there is likely the stable name. */
+static char *absolute_path(const char *path)
+{
+	__autofree char *dir = xasprintf("%.*s.", (int)(basename(path) - path), path);
+	__autofree char *real = *path == '/' ? NULL : realpath(dir, NULL);
+
+	return real ? xasprintf("%s/%s", str_eq(real, "/") ? "" : real, basename(path)) :
+		      xstrdup(path);
+}
+
+/*
+ * Default names such as "sdb" pass from disk to disk, so the serial also
+ * depends on the device's own identifier where it has one.
+ */
+static void identify_device(struct backstore *b, dev_t dev)
+{
+	struct stable_links links = {};
+	__autofree char *seed = NULL;
+	__autofree char *id = NULL;
+	char *path;
+
+	stable_links_read(&links);
+	path = device_stable_path(&links, dev, b->path);
+	stable_links_free(&links);
+	free(b->path);
+	b->path = path;
+	b->read_only |= b->type == BACKSTORE_BLOCK && device_is_read_only(dev);
+	id = device_id(dev, path);
+	if (b->serial || !id || device_id_is_weak(id) || str_after(id, "name:"))
+		return;
+	seed = xasprintf("%s/%s", b->name, id);
+	b->serial = derive_serial(seed);
+}
+
+static int attach_path(struct edit *edit, struct backstore *b, const char *path)
+{
+	struct storage storage;
+	int err;
+
+	b->path = absolute_path(path);
+	err = storage_probe(b->path, &storage, NULL);
+	if (!arg_flag(edit->args, "type"))
+		b->type = err || storage.inode ? BACKSTORE_FILE : BACKSTORE_BLOCK;
+	if (!err && !storage.inode)
+		identify_device(b, storage.dev);
+	if (err != -ENOENT)
+		return EXIT_OK;
+	if (str_after(b->path, "/dev/") && !str_after(b->path, "/dev/shm/"))
+		return fail("%s does not exist; 'lsblk' lists the block devices", b->path);
+	if (!b->size_bytes || b->type != BACKSTORE_FILE)
+		return fail("%s does not exist; to create it as a file, add --size", b->path);
+	return create_file(edit, b->path, b->size_bytes);
+}
+
+int new_disk(struct edit *edit, const char *name, const char *path, struct backstore **added)
+{
+	const char *type = arg_value(edit->args, "type"), *size = arg_value(edit->args, "size");
+	struct backstore *b = backstore_add(&edit->wanted, name);
+
+	if (!b)
+		return fail("there is a backstore \"%s\" already; choose another name", name);
+	*added = b;
+	b->serial = xstrdup(arg_value(edit->args, "serial"));
+	if (type && (!backstore_type_parse(type, &b->type) || b->type == BACKSTORE_EXTERNAL))
+		return usage_error(edit->args, "--type is block, file or ramdisk, not \"%s\"",
+				   type);
+	if (size && parse_size(edit->args, size, &b->size_bytes))
+		return EXIT_USAGE;
+	if (b->type == BACKSTORE_RAMDISK ? !!path : !path)
+		return usage_error(edit->args, "give either a path, or --type ramdisk and --size");
+	return path ? attach_path(edit, b, path) : EXIT_OK;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A backstore from the command line, for "export" and "backstore add". */
+#ifndef TOOLS_NEWDISK_H
+#define TOOLS_NEWDISK_H
+
+#include "cmd/edit.h"
+
+#define OPTION_SIZE { "size", "SIZE", "create a missing file with this size, such as 10G", false }
+
+int parse_size(const struct args *args, const char *text, uint64_t *bytes);
+/* The wanted backstore of ours, or anyone's, that has the storage at @path. */
+struct backstore *backstore_at(const struct model *model, const char *path);
+/* Adds a backstore for @path, NULL for a ramdisk, as --type, --size and --serial say. */
+int new_disk(struct edit *edit, const char *name, const char *path, struct backstore **added);
+
+#endif

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+
+#include "cmd/show.h"
+#include "cmd/verbs.h"
+
+/* A target's subtree, a line each, gathered first so that its last branch is known. */
+struct twig {
+	unsigned int depth;
+	char *text;
+	const char *alert;
+};
+
+struct twigs {
+	struct twig *item;
+	size_t count;
+};
+
+static __printf(3, 4) struct twig *add_twig(struct twigs *twigs, unsigned int depth,
+					    const char *fmt, ...)
+{
+	struct twig *twig = vec_push(twigs);
+	va_list ap;
+
+	twig->depth = depth;
+	va_start(ap, fmt);
+	twig->text = xvasprintf(fmt, ap);
+	va_end(ap);
+	return twig;
+}
+
+static bool more_follow(const struct twigs *twigs, const struct twig *twig, unsigned int depth)
+{
+	while (++twig < twigs->item + twigs->count && twig->depth >= depth)
+		if (twig->depth == depth)
+			return true;
+	return false;
+}
+
+static void print_and_free_twigs(struct twigs *twigs)
+{
+	vec_for_each(twig, twigs) {
+		__autofree char *text = printable(twig->text);
+
+		if (twig->depth)
+			fputs(more_follow(twigs, twig, 0) ? "|  " : "   ", stdout);
+		printf("%s %s", more_follow(twigs, twig, twig->depth) ? "|-" : "`-", text);
+		if (twig->alert)
+			print_coloured(COLOUR_YELLOW, twig->alert);
+		putchar('\n');
+		free(twig->text);
+	}
+	free(twigs->item);
+}
+
+static char *describe_backstore(const struct backstore *b)
+{
+	__autofree char *size = show_bytes(backstore_bytes(b));
+
+	if (b->type == BACKSTORE_EXTERNAL)
+		return xasprintf("%s, %s", b->name, b->dir);
+	return xasprintf("%s, %s%s%s, %s%s", b->name, backstore_type_name(b->type),
+			 b->path ? " " : "", b->path ? b->path : "", size,
+			 b->read_only ? ", read-only" : "");
+}
+
+static const char *or_dash(const char *text)
+{
+	return text ? text : "-";
+}
+
+static void add_sessions(struct twigs *twigs, const struct view *view, const struct target *target,
+			 const struct acl *acl)
+{
+	vec_for_each(session, &view->sessions.list) {
+		const struct record *record = session->record;
+		__autofree char *age = show_seconds(record_u64(record, "age_s"));
+		uint64_t channels = record_u64(record, "channels");
+		struct twig *twig;
+
+		if (session->target != target || session->acl != acl)
+			continue;
+		twig = add_twig(twigs, 1, "session %" PRIu64 ": %s from %s on %s, %" PRIu64 " channel%s, %s",
+				record_u64(record, "session"),
+				or_dash(record_get(record, "initiator")),
+				or_dash(record_get(record, "peer")),
+				or_dash(record_get(record, "port")),
+				channels, channels == 1 ? "" : "s", age);
+		if (record_is(record, "state", "closing"))
+			twig->alert = ", closing";
+		else if (!record_u64(record, "luns"))
+			twig->alert = ", sees no disk";
+	}
+}
+
+static void add_hosts(struct twigs *twigs, const struct view *view, const struct target *target)
+{
+	vec_for_each(acl, &target->acls) {
+		const char *label = attrs_get(&acl->attrs, "label");
+		__autofree char *host = acl_host_text(acl);
+		__autofree char *name = label ? xasprintf("%s (%s)", label, host) : xstrdup(host);
+		__autofree char *luns = show_mappings(target, acl);
+		struct twig *twig = add_twig(twigs, 0, "host %s: %s", name, luns ? luns : "");
+
+		if (!luns)
+			twig->alert = "no LUNs; give it one with 'srptctl lun map'";
+		add_sessions(twigs, view, target, acl);
+	}
+	if (attrs_get(&target->attrs, "generate_node_acls"))
+		add_twig(twigs, 0, "any other host: ")->alert =
+			attrs_get(&target->attrs, "demo_mode_write_protect") ?
+			"every LUN, read-write" : "every LUN, read-only";
+	else if (!target->acls.count)
+		add_twig(twigs, 0, "no hosts: ")->alert = "allow one with 'srptctl acl add'";
+	add_sessions(twigs, view, target, NULL);
+}
+
+static enum colour state_colour(const char *state)
+{
+	if (str_eq(state, "online"))
+		return COLOUR_GREEN;
+	return str_after(state, "failed") ? COLOUR_RED : COLOUR_YELLOW;
+}
+
+static void print_target(const struct view *view, const struct target *target)
+{
+	static const char *const reach[] = { "ports", "portals", "pkeys" };
+	__autofree char *title = target_title(target);
+	__autofree char *safe_title = printable(title);
+	__autofree char *state = printable(target_state(target));
+	struct twigs twigs = {};
+
+	fputs("\ntarget ", stdout);
+	print_coloured(COLOUR_BOLD, safe_title);
+	if (attrs_get(&target->attrs, "label"))
+		printf(" (%s)", target->id);
+	fputs(": ", stdout);
+	print_coloured(state_colour(state), state);
+	putchar('\n');
+	for (size_t i = 0; i < ARRAY_SIZE(reach); i++)
+		if (attrs_get(&target->attrs, reach[i]))
+			add_twig(&twigs, 0, "%s: %s", reach[i],
+				 attrs_get(&target->attrs, reach[i]));
+	vec_for_each(lun, &target->luns) {
+		__autofree char *text =
+			describe_backstore(backstore_find(&view->model, lun->backstore));
+
+		add_twig(&twigs, 0, "LUN %" PRIu64 ": %s", lun->number, text);
+	}
+	if (!target->luns.count)
+		add_twig(&twigs, 0, "no LUNs: ")->alert = "add one with 'srptctl lun add'";
+	add_hosts(&twigs, view, target);
+	print_and_free_twigs(&twigs);
+}
+
+static void print_status(const struct view *view, const struct rdma_ports *ports)
+{
+	const struct model *model = &view->model;
+	const char *gap = "\n";
+
+	if (model->driver == DRIVER_OURS)
+		print_line("driver: srpt-ng %s", model->driver_version);
+	else if (model->driver == DRIVER_IN_TREE)
+		puts("driver: the kernel's own ib_srpt; srptctl can only list, save and clear it");
+	else
+		puts("driver: not loaded; 'srptctl export' and 'srptctl apply' load it");
+	if (model->rdma_cm_port)
+		printf("port targets listen on RDMA CM port %" PRIu64 "\n", model->rdma_cm_port);
+	putchar('\n');
+	print_ports(ports);
+	vec_for_each(target, &model->targets)
+		print_target(view, target);
+	if (!model->targets.count)
+		puts("\nNo targets; start with 'srptctl export DEVICE --allow HOST'.");
+	vec_for_each(backstore, &model->backstores) {
+		__autofree char *text = NULL;
+
+		if (!backstore_is_ours(backstore) || backstore->exported)
+			continue;
+		text = describe_backstore(backstore);
+		fputs(gap, stdout);
+		print_line("not exported: %s", text);
+		gap = "";
+	}
+}
+
+static void json_status(const struct view *view, const struct rdma_ports *ports)
+{
+	static const char *const drivers[] = {
+		[DRIVER_ABSENT] = NULL,
+		[DRIVER_IN_TREE] = "in-tree",
+		[DRIVER_OURS] = "srpt-ng",
+	};
+	struct json_object *array;
+
+	json_add_text(view->json, "driver", drivers[view->model.driver]);
+	json_add_text(view->json, "driver_version", view->model.driver_version);
+	json_add_u64(view->json, "rdma_cm_port", view->model.rdma_cm_port);
+	array = json_add_array(view->json, "ports");
+	vec_for_each(port, ports)
+		json_add_port(array, port);
+	array = json_add_array(view->json, "backstores");
+	vec_for_each(backstore, &view->model.backstores)
+		if (backstore_is_ours(backstore))
+			json_add_backstore(array, backstore);
+	array = json_add_array(view->json, "targets");
+	vec_for_each(target, &view->model.targets)
+		json_add_target(array, target);
+	array = json_add_array(view->json, "sessions");
+	vec_for_each(session, &view->sessions.list)
+		json_add_session(array, session);
+}
+
+static int show_status(struct view *view)
+{
+	struct rdma_ports ports = {};
+
+	rdma_ports_read(&ports);
+	if (view->json)
+		json_status(view, &ports);
+	else
+		print_status(view, &ports);
+	rdma_ports_free(&ports);
+	return EXIT_OK;
+}
+
+static int run_status(const struct args *args)
+{
+	return show_run(args, 0, show_status);
+}
+
+const struct verb verb_status = {
+	.name = "status",
+	.summary = "Show ports, targets, LUNs, hosts and sessions (the default)",
+	.options = list_options,
+	.run = run_status,
+};

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output.h"
+#include "cmd/subject.h"
+
+char *target_operand(const struct model *model, const struct target *target)
+{
+	__autofree char *name = NULL;
+	const char *label = attrs_get(&target->attrs, "label");
+	size_t namesakes = 0;
+
+	vec_for_each(other, &model->targets)
+		namesakes += str_eq(attrs_get(&other->attrs, "label"), label);
+	if (label && *label != '-' && namesakes == 1)
+		return shell_word(label);
+	if (!*target->tpg || str_eq(target->tpg, DEFAULT_TPG))
+		return xstrdup(target->id);
+	name = xasprintf("%s/%s", target->id, target->tpg);
+	return shell_word(name);
+}
+
+const char *target_setting(const struct target *target, const char *key)
+{
+	return attrs_value(&target->attrs, attr_find(target_attrs, key));
+}
+
+bool target_serves(const struct target *target, const struct rdma_port *port)
+{
+	const char *ports = target_setting(target, "ports");
+	__autofree char *guid = guid_format(port->guid);
+	struct strings items = {};
+	struct id128 id;
+	bool listed;
+
+	if (str_eq(ports, "auto"))
+		return id_parse(target->id, &id) && id.low == port->guid;
+	strings_split(&items, ports, ",");
+	listed = str_eq(ports, "all") || strings_has(&items, port->name) ||
+		 strings_has(&items, guid);
+	strings_free(&items);
+	return listed;
+}
+
+bool target_has_portal(const struct model *model, const struct target *target)
+{
+	return attrs_get(&target->attrs, "portals") ||
+	       (model->rdma_cm_port && str_eq(target_setting(target, "ports"), "auto"));
+}

@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/lookup.h"
+#include "cmd/newdisk.h"
+#include "output.h"
+#include "file/store.h"
+#include "cmd/verbs.h"
+
+/* With @prune, hosts and a target go too if this disk was all that they had. */
+static void unexport_from(struct model *model, struct target *target, const char *backstore,
+			  bool prune)
+{
+	struct lun *lun = lun_find_backstore(target, backstore);
+
+	if (!lun)
+		return;
+	for (; lun; lun = lun_find_backstore(target, backstore)) {
+		for (size_t i = target->acls.count; prune && i--;) {
+			struct acl *acl = &target->acls.item[i];
+
+			/* On an open target, an empty ACL is what keeps its host from the rest. */
+			if (acl->mappings.count == 1 && mapping_find_lun(acl, lun->number) &&
+			    (target->luns.count == 1 ||
+			     !attrs_get(&target->attrs, "generate_node_acls")))
+				acl_remove(target, acl);
+		}
+		lun_remove(target, lun);
+	}
+	if (prune && !target->luns.count && !target->acls.count)
+		target_remove(model, target);
+}
+
+/* A host that has no other disk now may be waiting for one that the last apply left out. */
+static bool disks_are_missing(const struct model *model)
+{
+	struct strings skipped = {};
+	bool missing = false;
+
+	skipped_read(&skipped);
+	vec_for_each(name, &skipped)
+		missing |= !backstore_find(model, *name);
+	strings_free(&skipped);
+	return missing;
+}
+
+static void note_ramdisk(struct edit *edit)
+{
+	__autofree char *name = shell_word(arg_operand(edit->args, 0));
+
+	print_line("The ramdisk keeps its data; 'srptctl backstore remove %s' frees it.", name);
+}
+
+/* The path of a disk that has gone leads nowhere, but is still on record. */
+static struct backstore *find_disk(const struct model *model, const char *word)
+{
+	struct backstore *b = backstore_find(model, word);
+
+	if (!b)
+		b = backstore_at(model, word);
+	vec_for_each(other, &model->backstores)
+		if (!b && str_eq(other->path, word))
+			b = other;
+	return b && backstore_is_ours(b) ? b : NULL;
+}
+
+static int unexport(struct edit *edit)
+{
+	const char *word = arg_operand(edit->args, 0);
+	struct model *model = &edit->wanted;
+	struct backstore *b = find_disk(model, word);
+	bool prune = !disks_are_missing(model);
+
+	if (!b)
+		return fail("\"%s\" is not exported; 'srptctl backstore list' shows what is", word);
+	for (size_t i = model->targets.count; i--;)
+		unexport_from(model, &model->targets.item[i], b->name, prune);
+	if (b->type == BACKSTORE_RAMDISK)
+		edit->done = note_ramdisk;
+	else
+		backstore_remove(model, b);
+	return EXIT_OK;
+}
+
+static int run_unexport(const struct args *args)
+{
+	return edit_run(args, unexport, NULL);
+}
+
+const struct verb verb_unexport = {
+	.name = "unexport",
+	.operands = "DEVICE|FILE|NAME",
+	.summary = "Stop serving a disk; its data stays",
+	.options = edit_options,
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run_unexport,
+};

@@ -43,8 +43,6 @@ narrow() { fold -s -w 26; }
 html() { sed 's/&/\&amp;/g; s/>/\&gt;/g; s/ /\&nbsp;/g; s/.*/<span class="l">&<\/span><br>/' | tr -d '\n'; }
 spaced() { sed G; }
 coloured() { sed 's/.*/\x1b[1;31m&\x1b[0m/'; }
-utf16() { crlf | iconv -t UTF-16; }
-printable() { echo 'Content-Transfer-Encoding: quoted-printable'; sed 's/=/=3D/g; s/.\{20\}/&=\n/g'; }
 logged() { sed 's/^/Mar 13 14:02:11 db1 kernel: [ 8812.104551] /'; }
 
 # survives TEXT MANGLER...
@@ -63,7 +61,7 @@ survives()
 explained()
 {
 	says "$@" '(Certain|Likely): .* Next: ' &&
-		survives "$1" mailed narrow html coloured utf16 printable logged
+		survives "$1" mailed narrow html coloured logged
 }
 
 # holds JQ-CONDITION: for the findings in standard input.
@@ -187,11 +185,12 @@ the_capture()
 			'target port ID=0x200002045300001100045381300030b2; largest IU asked for=260' \
 			'CM REP.*request limit=100;' 'CM REJ.*refused=REP; reason=28'
 		check "and mangled" survives "$(cat $FIXTURES/cm-{req,rep,rej}.$form)" \
-			mailed narrow html spaced utf16 printable logged
+			mailed narrow html spaced logged
 	done
 	capture=$(cat $FIXTURES/cm-{req,rep,rej}.hex | summary | sort)
 	check "amid prose and field listings" same_as_capture "$(< $PASTES/rejected-rep.txt)"
 	check "and mangled" survives "$(< $PASTES/rejected-rep.txt)" mailed narrow html spaced
+	check "after a line of base64" same_as_capture "$(head -c 56 LICENSE | base64; cat $FIXTURES/cm-{req,rep,rej}.hex)"
 	check "in any order" same_as_capture "$(cat $FIXTURES/cm-{rej,rep,req}.hex)"
 	for dumper in xxd 'xxd -u -g1' 'xxd -e' 'xxd -p' 'xxd -p -c 256' 'xxd -i' 'xxd -o 4096' hexdump \
 		'hexdump -C' 'od -tx1' 'od -tx4 -Ax' 'od -tx8 -Ad' 'od -v -An -tx2' 'xxd | logged' \
@@ -291,7 +290,8 @@ nothing_known()
 {
 	check "empty input" refuses 'nothing recognised' /dev/null
 	check "prose" refuses 'nothing recognised' LICENSE
-	check "compressed input" refuses 'uncompressed text' <(gzip < $PASTES/initiator.txt)
+	check "compressed input" refuses zcat <(gzip < $PASTES/initiator.txt)
+	check "UTF-16" refuses 'iconv -f UTF-16' <(iconv -t UTF-16 $PASTES/initiator.txt)
 	check "a dump of something else" refuses 'hex dump that was not recognised' <(xxd LICENSE | head)
 	check "checksums and zeroes" refuses 'nothing recognised' \
 		<(md5sum $PASTES/*; head -c 256 /dev/zero | xxd)

@@ -1,43 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "explain/explain.h"
 #include "cmd/verbs.h"
 
-/* Returns 0 or a negative errno. */
-static int explain_fd(int fd, struct report *report)
-{
-	struct explain *explain = explain_begin(report);
-	char buffer[65536];
-	ssize_t len;
-
-	while ((len = TEMP_FAILURE_RETRY(read(fd, buffer, sizeof(buffer)))) > 0)
-		explain_feed(explain, buffer, len);
-	len = len ? -errno : 0;
-	explain_end(explain);
-	return (int)len;
-}
-
-static int explain_path(const char *path, struct report *report)
-{
-	int fd, error;
-
-	if (!path || str_eq(path, "-")) {
-		if (isatty(STDIN_FILENO))
-			fputs("Paste log lines or hex dumps, then press Ctrl-D.\n", stderr);
-		return explain_fd(STDIN_FILENO, report);
-	}
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	error = explain_fd(fd, report);
-	close(fd);
-	return error;
-}
-
-static int print_result(const struct report *report, bool json)
+static int print_result(const struct report *report, bool json, bool has_nul)
 {
 	if (json) {
 		struct json_object *document = json_document();
@@ -49,7 +17,10 @@ static int print_result(const struct report *report, bool json)
 	}
 	if (report->findings.count > report_has(report, "unknown-dump"))
 		return EXIT_OK;
-	return fail("nothing recognised; explain knows %s, and %s, all as uncompressed text",
+	if (has_nul)
+		return fail("the input has NUL bytes, so it is not UTF-8 text; %s",
+			    "convert UTF-16 with 'iconv -f UTF-16 -t UTF-8', unpack a compressed log with 'zcat', or dump a binary message with 'xxd'");
+	return fail("nothing recognised; explain knows %s, and %s",
 		    "messages of ib_srp, SRP targets, srp_daemon, rping, the pingpong tools and opensm",
 		    "saquery member lists and hex dumps of MADs and SRP IUs");
 }
@@ -57,15 +28,21 @@ static int print_result(const struct report *report, bool json)
 static int run_explain(const struct args *args)
 {
 	const char *path = arg_operand(args, 0);
+	FILE *input = !path || str_eq(path, "-") ? stdin : fopen(path, "re");
 	struct report report = {};
-	int status, error;
+	bool has_nul;
+	int status;
 
-	error = explain_path(path, &report);
-	if (error)
+	if (input == stdin && isatty(STDIN_FILENO))
+		fputs("Paste log lines or hex dumps, then press Ctrl-D.\n", stderr);
+	has_nul = input && explain_stream(input, &report);
+	if (!input || ferror(input))
 		status = fail("cannot read %s: %s; name a text file, or pipe the text in",
-			      path ?: "standard input", strerror(-error));
+			      path ?: "standard input", strerror(errno));
 	else
-		status = print_result(&report, arg_flag(args, "json"));
+		status = print_result(&report, arg_flag(args, "json"), has_nul);
+	if (input)
+		fclose(input);
 	report_free(&report);
 	return status;
 }

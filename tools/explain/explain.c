@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Joins the stages. */
+/* Passes each line of the input to the log rules and to the reader of hex dumps. */
 #include "explain.h"
 #include "hexdump.h"
 #include "paste.h"
 #include "scan.h"
 
 struct explain {
-	struct paste paste;
 	struct scan scan;
 	struct hexdump hexdump;
 	struct evidence evidence;
@@ -20,29 +19,18 @@ static void take_line(void *context, const char *text, size_t number)
 	hexdump_line(&explain->hexdump, text, number);
 }
 
-struct explain *explain_begin(struct report *report)
+bool explain_stream(FILE *input, struct report *report)
 {
-	struct explain *explain = xzalloc(sizeof(*explain));
+	__autofree struct explain *explain = xzalloc(sizeof(*explain));
+	bool has_nul;
 
 	explain->evidence.report = report;
 	explain->hexdump.evidence = &explain->evidence;
-	explain->paste.take_line = take_line;
-	explain->paste.context = explain;
 	scan_begin(&explain->scan, &explain->evidence);
-	return explain;
-}
-
-void explain_feed(struct explain *explain, const void *bytes, size_t len)
-{
-	paste_feed(&explain->paste, bytes, len);
-}
-
-void explain_end(struct explain *explain)
-{
-	paste_end(&explain->paste);
+	has_nul = paste_read(input, take_line, explain);
 	scan_end(&explain->scan);
 	hexdump_end(&explain->hexdump);
 	cm_conclude(&explain->evidence);
 	fabric_conclude(&explain->evidence);
-	free(explain);
+	return has_nul;
 }

@@ -10,12 +10,7 @@
 
 #include "finding.h"
 
-struct explain;
-
-struct explain *explain_begin(struct report *report);
-/* The result does not depend on how the input is cut into pieces. */
-void explain_feed(struct explain *explain, const void *bytes, size_t len);
-/* Adds what follows from the input as a whole, and frees @explain. */
-void explain_end(struct explain *explain);
+/* Returns whether the input held a NUL byte, which UTF-8 text does not. */
+bool explain_stream(FILE *input, struct report *report);
 
 #endif

@@ -253,6 +253,12 @@ static struct finding *opensm_refusal(const struct match *match)
 	{ .pattern = (text), .handle = (handler), .number = (value) }
 
 const struct rule log_rules[] = {
+	{ "content-transfer-encoding: quoted-printable", as_warning, "encoded-mail",
+	  "this is a mail in its transfer encoding", {
+		"Quoted-printable breaks long lines and rewrites \"=\", so some messages in it cannot be read.",
+		NULL,
+		"Copy the text from a mail reader, or decode it with 'python3 -m quopri -d'." }, 0 },
+
 	/* The Linux initiator. */
 	{ "rej received", as_warning, "rej-received", "the initiator's connection was refused", {
 		"The target's host answered, so the fabric works. The reason is on the next line of the log.",

@@ -5,8 +5,8 @@
 #   target swib0 port 1 <-- cable --> swib1 port 1, a host that is allowed in
 #          swib0 port 2 <-- cable --> swib1 port 2, a host that is not
 
-# shellcheck source=selftests/guest/lib/common.sh
-. "$SRPT_TOP/selftests/guest/lib/common.sh"
+# shellcheck source=selftests/guest/lib/helpers.sh
+. "$SRPT_TOP/selftests/guest/lib/helpers.sh"
 set -eE -o pipefail
 trap 'echo "The demo failed at line $LINENO. The kernel log ends:"; dmesg | tail -n 20' ERR
 

@@ -23,7 +23,7 @@ $(FUZZERS): $(BUILD)/fuzz/%: selftests/fuzz/%.c $$($$*_SRCS) $(FUZZ_HEADERS)
 	@mkdir -p $(@D)
 	$(FUZZ_CC) $(USER_CFLAGS) $(FUZZ_CFLAGS) $($*_CFLAGS) -o $@ $(filter %.c,$^) $($*_LIBS)
 
-$(BUILD)/fuzz/run: $(FUZZERS)
+$(BUILD)/fuzz/run: $(FUZZERS) | $(BUILD)/kselftest
 	@mkdir -p $(@D)
 	printf '#!/bin/sh\nexec "%s" -d "%s" "$$@"\n' $(abspath selftests/fuzz/run.sh $(@D)) >$@
 	@chmod +x $@

@@ -3,10 +3,12 @@
 #
 # Usage: run.sh -d DIR [-t SECONDS] [NAME...]
 #
-# Runs the fuzzers built in DIR and prints TAP. Without -t each makes a short,
+# Runs the fuzzers built in DIR and prints KTAP. Without -t each makes a short,
 # repeatable run from its starting inputs. With -t each runs that long from a
 # random seed and keeps its corpus in DIR/corpus/ for the next time.
-set -euo pipefail
+set -uo pipefail
+# shellcheck source=selftests/lib/ktap.sh
+. "$(dirname "$0")/../lib/ktap.sh"
 
 src=$(dirname "$0")
 dir=
@@ -27,7 +29,7 @@ copy_seeds() {
 		*.hex) printf '%b' "$(sed -E 's/#.*//; s/ *([0-9a-f]{2}) */\\x\1/g' "$seed" |
 			tr -d '\n')" >"$2/$(basename "$seed" .hex)" ;;
 		*) cp "$seed" "$2/" ;;
-		esac
+		esac || return
 	done
 }
 
@@ -46,9 +48,10 @@ fuzz() {
 	if [[ -f $src/$1.dict ]]; then
 		args+=("-dict=$src/$1.dict")
 	fi
-	mkdir -p "$corpus"
-	copy_seeds "$1" "$corpus"
-	"$dir/$1_fuzz" "${args[@]}" "$corpus" >"$dir/$1.log" 2>&1
+	mkdir -p "$corpus" && copy_seeds "$1" "$corpus" || return
+	"$dir/$1_fuzz" "${args[@]}" "$corpus" >"$dir/$1.log" 2>&1 ||
+		fail "$(tail -n 60 "$dir/$1.log")" || return
+	note "$(sed -n 's/^stat::number_of_executed_units: *//p' "$dir/$1.log") inputs"
 }
 
 while getopts d:t: option; do
@@ -67,19 +70,7 @@ if (($# == 0)); then
 	done
 fi
 
-echo "TAP version 13"
-echo "1..$#"
-number=0
-status=0
 for name; do
-	number=$((number + 1))
-	if fuzz "$name"; then
-		echo "# $(sed -n 's/^stat::number_of_executed_units: *//p' "$dir/$name.log") inputs"
-		echo "ok $number fuzz $name"
-	else
-		tail -n 60 "$dir/$name.log" | sed 's/^/# /'
-		echo "not ok $number fuzz $name"
-		status=1
-	fi
+	check "fuzz $name" fuzz "$name"
 done
-exit $status
+finish

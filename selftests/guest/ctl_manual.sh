@@ -32,7 +32,7 @@ shows()
 	done
 	while [[ $rest ]]; do
 		part=${rest%%...*} rest=${rest:${#part}+3}
-		[[ $text == *"$part"* ]] || fail "no '$1' in: ${OUT//$'\n'/$'\n# '}" || return
+		[[ $text == *"$part"* ]] || fail "no '$1' in: $OUT" || return
 		text=${text#*"$part"}
 	done
 }

@@ -10,11 +10,13 @@ HOST_SOURCES_wire = $(wildcard drivers/wire/*.c)
 host_programs	:= $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/host/*_*.c))
 host_area	 = $(firstword $(subst _, ,$*))
 host_headers	:= $(wildcard $(addsuffix /*.h,include include/* configfs/* tools tools/* \
-				drivers/wire selftests/host))
+				drivers/wire selftests/host selftests/lib))
 
 HOST_TESTS += $(host_programs) $(wildcard selftests/host/*_*.sh)
 
 .SECONDEXPANSION:
-$(host_programs): $(BUILD)/host/%: selftests/host/%.c $$(HOST_SOURCES_$$(host_area)) $(host_headers)
+$(host_programs): $(BUILD)/host/%: selftests/host/%.c $$(HOST_SOURCES_$$(host_area)) $(host_headers) \
+		| $(BUILD)/kselftest
 	@mkdir -p $(@D)
-	$(CC) $(USER_CFLAGS) $(SAN_CFLAGS) -o $@ $(filter %.c,$^) $(HOST_FLAGS_$(host_area))
+	$(CC) $(USER_CFLAGS) $(KSELFTEST_CFLAGS) $(SAN_CFLAGS) -o $@ $(filter %.c,$^) \
+		$(HOST_FLAGS_$(host_area))

@@ -4,8 +4,8 @@
 # JSON, completion, and that the manual names all of them.
 # shellcheck disable=SC2317,SC2016,SC2034
 
-# shellcheck source=selftests/host/tap.sh
-. "$(dirname "$0")/tap.sh"
+# shellcheck source=selftests/host/common.sh
+. "$(dirname "$0")/common.sh"
 
 TOP=$PWD
 SRPTCTL=$TOP/build/ctl/srptctl
@@ -19,14 +19,14 @@ ODD='a "b" \ $(touch x); Ü'
 
 same()
 {
-	[[ $1 == "$2" ]] || complain "got: $1"$'\n'"expected: $2"
+	[[ $1 == "$2" ]] || fail "got: $1"$'\n'"expected: $2"
 }
 
 # exits CODE PART ARGUMENT...: sets OUT to both streams.
 exits()
 {
 	OUT=$("$SRPTCTL" "${@:3}" 2>&1 < /dev/null)
-	[[ $? == "$1" && $OUT == *"$2"* ]] || complain "srptctl ${*:3}: not $1 and '$2': $OUT"
+	[[ $? == "$1" && $OUT == *"$2"* ]] || fail "srptctl ${*:3}: not $1 and '$2': $OUT"
 }
 
 # plans LINES ARGUMENT...: a dry run prints just these, and the real run begins with them.

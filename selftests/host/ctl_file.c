@@ -1,18 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The configuration file: what it understands, and what it says of mistakes. */
 #include "file/file.h"
-#include "harness.h"
 #include "model/ident.h"
 #include "util/sys.h"
+
+#include "leaks.h"
 
 #define DISK		"backstores = ({ name = \"a\"; path = \"/dev/a\"; });\n"
 #define TARGET(text)	"targets = ({ id = \"0x0011223344550a01\"; " text " });\n"
 #define V1		"version = 1;\n"
 
-/* The derived identifiers in the fixture are this machine's. */
-static void __attribute__((constructor)) choose_machine(void)
+FIXTURE(file) {};
+
+/* The derived identifiers in selftests/fixtures are this machine's. */
+FIXTURE_SETUP(file)
 {
 	sys_set_root("selftests/fixtures/machine");
+}
+
+FIXTURE_TEARDOWN(file)
+{
+	expect_no_leaks(_metadata);
 }
 
 static char *understand_bytes(const char *data, size_t len)
@@ -34,46 +42,49 @@ static char *understand(const char *text)
 	return understand_bytes(text, strlen(text));
 }
 
-static void expect_part(const char *text, const char *part)
+static void expect_part(struct __test_metadata *_metadata, const char *text, const char *part)
 {
 	__autofree char *found = understand(text);
 
-	EXPECT_MSG(strstr(found, part), "no '%s' in: %s", part, found);
+	ASSERT_NE(strstr(found, part), NULL)
+		TH_LOG("no '%s' in: %s", part, found);
 }
 
-static char *fixture(const char *suffix)
+static char *fixture(struct __test_metadata *_metadata, const char *suffix)
 {
 	char *text = sys_read("/../srpt-ng.conf.v1%s", suffix);
 
-	EXPECT(text);
+	ASSERT_NE(text, NULL);
 	str_append(&text, "\n");
 	return text;
 }
 
-static char *replace(const char *text, const char *old, const char *new)
+static char *replace(struct __test_metadata *_metadata, const char *text, const char *old,
+		     const char *new)
 {
 	char *result = NULL;
 
 	for (const char *next; (next = strstr(text, old)); text = next + strlen(old))
 		str_append(&result, "%.*s%s", (int)(next - text), text, new);
-	EXPECT_MSG(result, "no '%s' to replace", old);
+	ASSERT_NE(result, NULL)
+		TH_LOG("no '%s' to replace", old);
 	str_append(&result, "%s", text);
 	return result;
 }
 
 /* This also pins the derived serials and IDs, which initiators remember. */
-TEST(version_1_keeps_its_meaning)
+TEST_F(file, version_1_keeps_its_meaning)
 {
-	__autofree char *text = fixture("");
-	__autofree char *printed = fixture(".printed");
+	__autofree char *text = fixture(_metadata, "");
+	__autofree char *printed = fixture(_metadata, ".printed");
 	__autofree char *found = understand(text);
 	__autofree char *again = understand(printed);
 
-	EXPECT_STREQ(found, again);
-	EXPECT_STREQ(strchr(found, '\n'), strchr(printed, '\n'));
+	ASSERT_STREQ(found, again);
+	ASSERT_STREQ(strchr(found, '\n'), strchr(printed, '\n'));
 }
 
-TEST(spelling_does_not_matter)
+TEST_F(file, spelling_does_not_matter)
 {
 	static const char *const changes[][2] = {
 		{ "\n", "\r\n" },
@@ -102,18 +113,19 @@ TEST(spelling_does_not_matter)
 		{ "true", "\"yes\"" },
 		{ "false", "0" },
 	};
-	__autofree char *text = fixture("");
+	__autofree char *text = fixture(_metadata, "");
 	__autofree char *clean = understand(text);
 
 	for (size_t i = 0; i < ARRAY_SIZE(changes); i++) {
-		__autofree char *changed = replace(text, changes[i][0], changes[i][1]);
+		__autofree char *changed = replace(_metadata, text, changes[i][0], changes[i][1]);
 		__autofree char *found = understand(changed);
 
-		EXPECT_MSG(str_eq(found, clean), "with '%s': %s", changes[i][1], found);
+		ASSERT_TRUE(str_eq(found, clean))
+			TH_LOG("with '%s': %s", changes[i][1], found);
 	}
 }
 
-TEST(utf16_is_read)
+TEST_F(file, utf16_is_read)
 {
 	static const char text[] = V1 DISK;
 	__autofree char *clean = understand(text);
@@ -127,21 +139,26 @@ TEST(utf16_is_read)
 		for (size_t i = 0; text[i]; i++)
 			wide[2 + 2 * i + big] = text[i];
 		found = understand_bytes(wide, sizeof(wide));
-		EXPECT_STREQ(found, clean);
+		ASSERT_STREQ(found, clean);
 	}
 }
 
-TEST(bare_numbers_keep_all_their_bits)
+TEST_F(file, bare_numbers_keep_all_their_bits)
 {
-	expect_part(V1 TARGET("service_id = 0x1122334455667788;"), "\"0x1122334455667788\"");
-	expect_part(V1 TARGET("acls = (0011223344556677);"), "host = \"0x0011223344556677\"");
-	expect_part(V1 "backstores = ({ name = \"a\"; type = \"ramdisk\"; size = 10737418240; });",
+	expect_part(_metadata, V1 TARGET("service_id = 0x1122334455667788;"),
+		    "\"0x1122334455667788\"");
+	expect_part(_metadata, V1 TARGET("acls = (0011223344556677);"),
+		    "host = \"0x0011223344556677\"");
+	expect_part(_metadata,
+		    V1 "backstores = ({ name = \"a\"; type = \"ramdisk\"; size = 10737418240; });",
 		    "size = \"10G\"");
-	expect_part(V1 TARGET("queue_depth = 4294967360;"), "\"4294967360\" is not valid");
-	expect_part("version = 4294967297;", "f:1: version: \"4294967297\" is not valid");
+	expect_part(_metadata, V1 TARGET("queue_depth = 4294967360;"),
+		    "\"4294967360\" is not valid");
+	expect_part(_metadata, "version = 4294967297;",
+		    "f:1: version: \"4294967297\" is not valid");
 }
 
-TEST(mistakes_get_file_line_and_fix)
+TEST_F(file, mistakes_get_file_line_and_fix)
 {
 	static const char *const cases[][2] = {
 		{ "", "f:1: no format version; start the file with: version = 1;" },
@@ -200,30 +217,31 @@ TEST(mistakes_get_file_line_and_fix)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		expect_part(cases[i][0], cases[i][1]);
+		expect_part(_metadata, cases[i][0], cases[i][1]);
 }
 
-TEST(one_pass_finds_every_mistake)
+TEST_F(file, one_pass_finds_every_mistake)
 {
 	const char *text = V1 "colour = 1;\n" TARGET("queue_depth = 1;\nluns = (\"a\");");
 
-	expect_part(text, "f:2: ");
-	expect_part(text, "f:3: queue_depth");
-	expect_part(text, "f:4: LUN 0");
+	expect_part(_metadata, text, "f:2: ");
+	expect_part(_metadata, text, "f:3: queue_depth");
+	expect_part(_metadata, text, "f:4: LUN 0");
 }
 
-TEST(a_file_cut_short_never_drops_part_of_a_list)
+TEST_F(file, a_file_cut_short_never_drops_part_of_a_list)
 {
-	__autofree char *text = fixture("");
+	__autofree char *text = fixture(_metadata, "");
 
 	for (size_t len = strstr(text, "targets = (") + 1 - text; len < strlen(text) - 2; len++) {
 		__autofree char *found = understand_bytes(text, len);
 
-		EXPECT_MSG(str_after(found, "f:"), "%zu bytes were taken", len);
+		ASSERT_NE(str_after(found, "f:"), NULL)
+			TH_LOG("%zu bytes were taken", len);
 	}
 }
 
-TEST(paths_stay_text)
+TEST_F(file, paths_stay_text)
 {
 	static const char text[] =
 		V1 "backstores = ({ name = \"a\"; path = \"/a \\\"b\\\"; #\\\\ /* \\xff\\t\"; });";
@@ -231,7 +249,9 @@ TEST(paths_stay_text)
 	struct strings errors = {};
 	struct model model;
 
-	EXPECT_EQ(file_parse(&model, "f", printed, strlen(printed), &errors), 0);
-	EXPECT_STREQ(model.backstores.item[0].path, "/a \"b\"; #\\ /* \xff\t");
+	ASSERT_EQ(file_parse(&model, "f", printed, strlen(printed), &errors), 0);
+	ASSERT_STREQ(model.backstores.item[0].path, "/a \"b\"; #\\ /* \xff\t");
 	model_free(&model);
 }
+
+TEST_HARNESS_MAIN

@@ -9,11 +9,12 @@
 #include "../ctl/faults.h"
 #include "../ctl/mock_lio.h"
 #include "file/file.h"
-#include "harness.h"
 #include "plan/plan.h"
 #include "plan/resolve.h"
 #include "util/sys.h"
 #include "kernel/tree.h"
+
+#include "leaks.h"
 
 #define DEFAULT_ROUNDS	60
 #define DISKS		4
@@ -130,32 +131,33 @@ static char *next_file(void)
 	return text;
 }
 
-static void expect_none(const struct strings *errors)
+static void expect_none(struct __test_metadata *_metadata, const struct strings *errors)
 {
-	EXPECT_MSG(!errors->count, "seed %u: %s", seed, errors->item[0]);
+	ASSERT_FALSE(errors->count)
+		TH_LOG("seed %u: %s", seed, errors->item[0]);
 }
 
-static void parse(struct model *model, const char *text)
+static void parse(struct __test_metadata *_metadata, struct model *model, const char *text)
 {
 	struct strings errors = {};
 
 	file_parse(model, "f", text, strlen(text), &errors);
-	expect_none(&errors);
+	expect_none(_metadata, &errors);
 }
 
 /* Returns how many steps the plan has.  Without @errors, it is not run. */
-static size_t apply(const char *text, struct strings *errors)
+static size_t apply(struct __test_metadata *_metadata, const char *text, struct strings *errors)
 {
 	struct strings early = {};
 	struct model live, wanted;
 	struct plan plan;
 	size_t steps;
 
-	parse(&wanted, text);
+	parse(_metadata, &wanted, text);
 	tree_read(&live, &early);
 	resolve_backstores(&wanted, &live, NULL, &early);
 	plan_make(&plan, &live, &wanted, &early);
-	expect_none(&early);
+	expect_none(_metadata, &early);
 	if (errors)
 		plan_run(&plan, &live, NULL, errors);
 	steps = plan.steps.count;
@@ -166,7 +168,7 @@ static size_t apply(const char *text, struct strings *errors)
 }
 
 /* What save writes is what the file says, and applying that again does nothing. */
-static void expect_running(const char *text)
+static void expect_running(struct __test_metadata *_metadata, const char *text)
 {
 	__autofree char *expected = NULL;
 	__autofree char *found = NULL;
@@ -174,46 +176,51 @@ static void expect_running(const char *text)
 	struct strings errors = {};
 
 	tree_read(&live, &errors);
-	expect_none(&errors);
+	expect_none(_metadata, &errors);
 	resolve_for_saving(&saved, &live);
-	parse(&wanted, text);
+	parse(_metadata, &wanted, text);
 	found = file_format(&saved);
 	expected = file_format(&wanted);
-	EXPECT_MSG(str_eq(found, expected), "seed %u: found %s, expected %s", seed, found,
-		   expected);
-	EXPECT_MSG(!apply(found, NULL), "seed %u: steps are left", seed);
+	ASSERT_TRUE(str_eq(found, expected))
+		TH_LOG("seed %u: found %s, expected %s", seed, found, expected);
+	ASSERT_FALSE(apply(_metadata, found, NULL))
+		TH_LOG("seed %u: steps are left", seed);
 	model_free(&wanted);
 	model_free(&saved);
 	model_free(&live);
 }
 
-static void apply_fully(const char *text)
+static void apply_fully(struct __test_metadata *_metadata, const char *text)
 {
 	struct strings errors = {};
 
-	apply(text, &errors);
-	expect_none(&errors);
-	expect_running(text);
+	apply(_metadata, text, &errors);
+	expect_none(_metadata, &errors);
+	expect_running(_metadata, text);
 }
 
-static void remove_root(void)
-{
-	remove_tree(root);
-}
+FIXTURE(plan) {};
 
-static void make_root(void)
+FIXTURE_SETUP(plan)
 {
-	EXPECT(mkdtemp(root) && !atexit(remove_root));
+	ASSERT_NE(mkdtemp(root), NULL);
 	sys_set_root(root);
 	sys_make_dirs(CORE_DIR);
 	sys_make_dirs(FABRIC_DIR);
 	sys_make_dirs("/etc");
 	for (unsigned int i = 0; i <= DISKS; i++) {
-		__autofree char *path = i < DISKS ? sys_path("/file%u", i) : sys_path("/etc/machine-id");
+		__autofree char *path = i < DISKS ? sys_path("/file%u", i) :
+						    sys_path("/etc/machine-id");
 
 		close(open(path, O_WRONLY | O_CREAT, 0600));
 	}
-	EXPECT_EQ(sys_write("0123456789abcdef0123456789abcdef", "/etc/machine-id"), 0);
+	ASSERT_EQ(sys_write("0123456789abcdef0123456789abcdef", "/etc/machine-id"), 0);
+}
+
+FIXTURE_TEARDOWN(plan)
+{
+	remove_tree(root);
+	expect_no_leaks(_metadata);
 }
 
 static unsigned int setting(const char *name, unsigned int usual)
@@ -223,46 +230,49 @@ static unsigned int setting(const char *name, unsigned int usual)
 	return text ? strtoul(text, NULL, 10) : usual;
 }
 
+typedef void round_fn(struct __test_metadata *_metadata, const char *from, const char *to,
+		      unsigned int step);
+
 /* Calls @round with the running file, the next, and a step of the plan between them. */
-static void each_round(unsigned int first_seed,
-		       void (*round)(const char *from, const char *to, unsigned int step))
+static void each_round(struct __test_metadata *_metadata, unsigned int first_seed, round_fn *round)
 {
 	__autofree char *from = xstrdup("version = 1;");
 
-	make_root();
 	seed = first_seed + setting("SRPT_SEED", 0);
 	state = seed;
 	for (unsigned int i = setting("SRPT_ROUNDS", DEFAULT_ROUNDS); i; i--) {
 		__autofree char *to = next_file();
-		size_t steps = apply(to, NULL);
+		size_t steps = apply(_metadata, to, NULL);
 
 		if (steps)
-			round(from, to, 1 + rand_r(&state) % steps);
-		apply_fully(to);
+			round(_metadata, from, to, 1 + rand_r(&state) % steps);
+		apply_fully(_metadata, to);
 		str_set(&from, to);
 	}
-	apply_fully("version = 1;");
+	apply_fully(_metadata, "version = 1;");
 }
 
-static void fail_once(const char *from, const char *to, unsigned int step)
+static void fail_once(struct __test_metadata *_metadata, const char *from, const char *to,
+		      unsigned int step)
 {
 	struct strings errors = {};
 
 	fault_arm(FAULT_ERROR, step);
-	apply(to, &errors);
+	apply(_metadata, to, &errors);
 	/* Loading reservations writes nothing if there are none. */
-	EXPECT_EQ(!errors.count, fault_is_pending());
-	expect_running(errors.count ? from : to);
+	ASSERT_EQ(!errors.count, fault_is_pending());
+	expect_running(_metadata, errors.count ? from : to);
 	fault_arm(FAULT_ERROR, 0);
 	strings_free(&errors);
 }
 
-TEST(a_failed_plan_leaves_the_earlier_configuration)
+TEST_F(plan, a_failed_plan_leaves_the_earlier_configuration)
 {
-	each_round(1, fail_once);
+	each_round(_metadata, 1, fail_once);
 }
 
-static void kill_once(const char *from, const char *to, unsigned int step)
+static void kill_once(struct __test_metadata *_metadata, const char *from, const char *to,
+		      unsigned int step)
 {
 	struct strings errors = {};
 	pid_t child = fork();
@@ -270,16 +280,18 @@ static void kill_once(const char *from, const char *to, unsigned int step)
 
 	if (!child) {
 		fault_arm(FAULT_KILL, step);
-		apply(to, &errors);
+		apply(_metadata, to, &errors);
 		_exit(errors.count || !fault_is_pending());
 	}
-	EXPECT(waitpid(child, &status, 0) == child);
-	EXPECT(!status || WTERMSIG(status) == SIGKILL);
+	ASSERT_EQ(waitpid(child, &status, 0), child);
+	ASSERT_TRUE(!status || WTERMSIG(status) == SIGKILL);
 	if (step % 2)
-		apply_fully(from);
+		apply_fully(_metadata, from);
 }
 
-TEST(a_killed_plan_is_completed_or_undone_by_the_next)
+TEST_F(plan, a_killed_plan_is_completed_or_undone_by_the_next)
 {
-	each_round(2, kill_once);
+	each_round(_metadata, 2, kill_once);
 }
+
+TEST_HARNESS_MAIN

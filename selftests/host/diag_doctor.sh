@@ -3,8 +3,8 @@
 # srptctl doctor, under ASan and UBSan, on made-up sysfs trees: only the faults that
 # no guest can have. Soft-RoCE knows no v1, and no software port has hardware counters.
 
-# shellcheck source=selftests/host/tap.sh
-. "$(dirname "$0")/tap.sh"
+# shellcheck source=selftests/host/common.sh
+. "$(dirname "$0")/common.sh"
 
 SRPTCTL=$PWD/build/tools/san/srptctl
 SRPTCTL_ROOT=$(mktemp -d)
@@ -25,7 +25,7 @@ finds()
 
 	report=$("$SRPTCTL" doctor --json)
 	ids=$(jq -r '[.findings[].id] | join(" ")' <<< "$report")
-	[[ $ids == "$1" && $report == *"${2-}"* ]] || complain "expected '$1' and '${2-}' in: $report"
+	[[ $ids == "$1" && $report == *"${2-}"* ]] || fail "expected '$1' and '${2-}' in: $report"
 }
 
 # finds_while_rising COUNTER IDS [PART]

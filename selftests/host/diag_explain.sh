@@ -4,8 +4,8 @@
 # that it says the same however the paste was mangled on its way.
 # shellcheck disable=SC2317
 
-# shellcheck source=selftests/host/tap.sh
-. "$(dirname "$0")/tap.sh"
+# shellcheck source=selftests/host/common.sh
+. "$(dirname "$0")/common.sh"
 
 SRPTCTL=build/tools/san/srptctl
 PASTES=selftests/explain/pastes
@@ -25,13 +25,13 @@ says()
 {
 	local found regex
 
-	found=$(summary <<< "$1") || complain "explain failed on: $1" || return
+	found=$(summary <<< "$1") || fail "explain failed on: $1" || return
 	for regex in "${@:2}"; do
 		if [[ $regex == '!'* ]]; then
 			! grep -qE -e "${regex#!}" <<< "$found"
 		else
 			grep -qE -e "$regex" <<< "$found"
-		fi || complain "expected $regex in: $found" || return
+		fi || fail "expected $regex in: $found" || return
 	done
 }
 
@@ -53,7 +53,7 @@ survives()
 	expected=$(summary <<< "$1" | sort) || return
 	for mangler in "${@:2}"; do
 		got=$($mangler <<< "$1" | summary | sort) && [[ $got == "$expected" ]] ||
-			complain "after $mangler: $got" || return
+			fail "after $mangler: $got" || return
 	done
 }
 
@@ -64,8 +64,8 @@ explained()
 		survives "$1" mailed narrow html coloured logged
 }
 
-# holds JQ-CONDITION: for the findings in standard input.
-holds()
+# findings_satisfy JQ-CONDITION: for the findings in standard input.
+findings_satisfy()
 {
 	"$SRPTCTL" explain --json | jq -e ".findings | $1" > /dev/null
 }
@@ -77,7 +77,7 @@ breaks_anywhere()
 
 	for ((column = 1; column < ${#1}; column++)); do
 		printf '%s\n%s\n' "${1:0:column}" "${1:column}"
-	done | holds "length == 1 and .[0].count == ${#1} - 1"
+	done | findings_satisfy "length == 1 and .[0].count == ${#1} - 1"
 }
 
 log_lines()
@@ -121,7 +121,7 @@ log_lines()
 	check "also inside an address" breaks_anywhere 'ib_srp: Connection 12/16 to 192.0.2.10 failed'
 	check "a number does not run on into the next line's date" says \
 		$'failed send status 12\n2026-03-03 next line' 'status 12:'
-	check "repeats are counted" holds '.[-1] | .count == 2 and .line == 5' < $PASTES/initiator.txt
+	check "repeats are counted" findings_satisfy '.[-1] | .count == 2 and .line == 5' < $PASTES/initiator.txt
 }
 
 fabric_faults()
@@ -170,7 +170,7 @@ same_as_capture()
 	local got
 
 	got=$(summary <<< "$1" | sort)
-	[[ $got == "$capture" ]] || complain "$(diff <(echo "$capture") <(echo "$got") | cut -c -200)"
+	[[ $got == "$capture" ]] || fail "$(diff <(echo "$capture") <(echo "$got") | cut -c -200)"
 }
 
 the_capture()
@@ -283,7 +283,7 @@ refuses()
 	local output
 
 	output=$("$SRPTCTL" explain "${@:2}" 2>&1)
-	[[ $? == 1 && $output == *"$1"* ]] || complain "$output"
+	[[ $? == 1 && $output == *"$1"* ]] || fail "$output"
 }
 
 nothing_known()
@@ -327,7 +327,7 @@ size()
 	check "... endless different findings" scales "$(printf 'REJ reason 0x%x\n' {1..5000})"
 	check "... one endless dump" scales "$(mad req)"
 	check "... starts of messages that never end" scales "$(printf 'rping failed status <a &#%.0s' {1..4000})"
-	check "a message is found on either side of any buffer's edge" holds '.[0].count == 20000' \
+	check "a message is found on either side of any buffer's edge" findings_satisfy '.[0].count == 20000' \
 		< <(printf 'line %d: failed send\nstatus 12 x\n' {1..20000})
 }
 

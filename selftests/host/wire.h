@@ -3,8 +3,9 @@
 #ifndef SELFTESTS_WIRE_H
 #define SELFTESTS_WIRE_H
 
-#include "harness.h"
 #include "srpt_wire.h"
+
+#include "../lib/harness.h"
 
 static inline u64 get_be(const void *base, size_t offset, size_t len)
 {

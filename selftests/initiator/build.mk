@@ -8,13 +8,13 @@ initiator_progs	:= $(patsubst selftests/initiator/%.c,$(BUILD)/guest/%,$(initiat
 initiator_lib	:= $(patsubst selftests/%.c,$(BUILD)/%.o, \
 			$(filter-out $(initiator_mains),$(wildcard selftests/initiator/*.c)))
 initiator_headers := $(wildcard selftests/initiator/*.h) selftests/rawrc/rawrc_abi.h \
-		     selftests/host/harness.h
+		     selftests/lib/harness.h
 
 GUEST_PROGS += $(initiator_progs)
 
-$(BUILD)/initiator/%.o: selftests/initiator/%.c $(initiator_headers)
+$(BUILD)/initiator/%.o: selftests/initiator/%.c $(initiator_headers) | $(BUILD)/kselftest
 	@mkdir -p $(@D)
-	$(CC) $(USER_CFLAGS) -c -o $@ $<
+	$(CC) $(USER_CFLAGS) $(KSELFTEST_CFLAGS) -c -o $@ $<
 
 $(initiator_progs): $(BUILD)/guest/%: $(BUILD)/initiator/%.o $(initiator_lib)
 	@mkdir -p $(@D)

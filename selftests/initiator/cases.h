@@ -1,21 +1,24 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For programs of conformance cases. Arguments select cases by name. */
+/* The fixture of the conformance cases. "-t NAME" selects a case. */
 #ifndef INITIATOR_CASES_H
 #define INITIATOR_CASES_H
 
-#include "../host/harness.h"
+#include "../lib/harness.h"
 #include "steps.h"
 
 /* Every case also shows that the target frees the channels that it used. */
-#define CASE(name)							\
-	static void case_##name(void);					\
-	TEST(name)							\
+#define RIG_SETUP_AND_TEARDOWN(fixture)					\
+	FIXTURE_SETUP(fixture)						\
 	{								\
 		rig_begin();						\
-		case_##name();						\
+	}								\
+	FIXTURE_TEARDOWN(fixture)					\
+	{								\
 		rig_end();						\
 		EXPECT_EQ(rig_sum("sessions", "channels", ""), 0);	\
-	}								\
-	static void case_##name(void)
+	}
+
+FIXTURE(rig) {};
+RIG_SETUP_AND_TEARDOWN(rig)
 
 #endif

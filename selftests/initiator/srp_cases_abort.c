@@ -148,7 +148,7 @@ static bool traced_abort(u64 tag, const char *state)
 	char wanted[64];
 	ssize_t got;
 
-	EXPECT(fd >= 0);
+	REQUIRE(fd >= 0, "trace_pipe: %m");
 	while ((got = read(fd, text + len, sizeof(text) - 1 - len)) > 0)
 		len += got;
 	close(fd);
@@ -182,11 +182,12 @@ static u64 reach(struct channel *ch, const struct place *place)
 }
 
 /* What may be true of the victim's memory once it can do no more. */
-static void check_memory(const struct channel *ch, const struct place *place)
+static void check_memory(struct __test_metadata *_metadata, const struct channel *ch,
+			 const struct place *place)
 {
 	/* The table runs backwards, so the first bytes would be the last to arrive. */
-	EXPECT(pattern_is(ch->memory, LEN, NEW) ||
-	       all_bytes(ch->memory, place->may_send ? LEN / 2 : LEN, POISON));
+	ASSERT_TRUE(pattern_is(ch->memory, LEN, NEW) ||
+		    all_bytes(ch->memory, place->may_send ? LEN / 2 : LEN, POISON));
 }
 
 static void check_medium(struct channel *ch, const struct place *place)
@@ -196,7 +197,7 @@ static void check_medium(struct channel *ch, const struct place *place)
 
 enum how { BY_ABORT, BY_RESET, BY_RESET_ON_SIBLING };
 
-static void take_back(const struct place *place, enum how how)
+static void take_back(struct __test_metadata *_metadata, const struct place *place, enum how how)
 {
 	struct channel *ch = connect_victim(place);
 	struct channel *asker = how == BY_RESET_ON_SIBLING ? rig_sibling(ch) : ch;
@@ -212,29 +213,30 @@ static void take_back(const struct place *place, enum how how)
 	expect_code(await(asker, tmf), 0);
 
 	/* From here on Linux uses the memory for something else. */
-	EXPECT(!rig_at_gate() || (how == BY_ABORT && place->free_to_go));
-	check_memory(ch, place);
+	ASSERT_TRUE(!rig_at_gate() || (how == BY_ABORT && place->free_to_go));
+	check_memory(_metadata, ch, place);
 	memset(ch->memory, 0x3c, LEN);
 	hold(place, false);
 
 	for (int i = 0; how == BY_ABORT && i < others; i++) {
 		struct rsp rsp = next_rsp(ch);
 
-		EXPECT(rsp.tag != victim && rsp.status == GOOD);
+		ASSERT_TRUE(rsp.tag != victim && rsp.status == GOOD);
 	}
-	for (int i = 0; how == BY_RESET_ON_SIBLING && i <= others; i++)
-		EXPECT_EQ(next_rsp(ch).status, TASK_ABORTED);
+	for (int i = 0; how == BY_RESET_ON_SIBLING && i <= others; i++) {
+		ASSERT_EQ(next_rsp(ch).status, TASK_ABORTED);
+	}
 	expect_silence(ch, 30);
 
 	ch->last_tag = victim - 1;
 	check_medium(ch, place);
-	EXPECT(all_bytes(ch->memory, LEN, 0x3c));
+	ASSERT_TRUE(all_bytes(ch->memory, LEN, 0x3c));
 	expect_full_depth(ch);
-	EXPECT_EQ(asker->credits, asker->granted);
+	ASSERT_EQ(asker->credits, asker->granted);
 }
 
 /* The host crashes, and logs in again. */
-static void log_in_over(const struct place *place)
+static void log_in_over(struct __test_metadata *_metadata, const struct place *place)
 {
 	struct channel *old = connect_victim(place), *ch;
 	u64 victim = reach(old, place);
@@ -246,47 +248,56 @@ static void log_in_over(const struct place *place)
 	ch = rig_request(&old->login);
 	UNTIL(traced_abort(victim, place->state));
 	if (writing) {
-		EXPECT_EQ(channel_answer(ch, 100), RAWRC_NOTHING);
+		ASSERT_EQ(channel_answer(ch, 100), RAWRC_NOTHING);
 		hold(place, false);
 	}
-	EXPECT_EQ(channel_answer(ch, PATIENCE_MS), RAWRC_REP);
-	EXPECT(!writing || !rig_at_gate());
-	EXPECT_EQ(ch->flags & 3, 1);
-	EXPECT(channel_accept(ch, true));
+	ASSERT_EQ(channel_answer(ch, PATIENCE_MS), RAWRC_REP);
+	ASSERT_TRUE(!writing || !rig_at_gate());
+	ASSERT_EQ(ch->flags & 3, 1);
+	ASSERT_TRUE(channel_accept(ch, true));
 	hold(place, false);
 
 	UNTIL(!rig_sum("channels", "session", "state=closing"));
 	check_medium(ch, place);
 }
 
-#define PLACE(place)						\
-	CASE(abort_in_##place)					\
-	{							\
-		take_back(&(place), BY_ABORT);			\
-	}							\
-	CASE(reset_in_##place)					\
-	{							\
-		take_back(&(place), BY_RESET);			\
-	}							\
-	CASE(reset_from_another_channel_in_##place)		\
-	{							\
-		take_back(&(place), BY_RESET_ON_SIBLING);	\
-	}							\
-	CASE(relogin_in_##place)				\
-	{							\
-		log_in_over(&(place));				\
-	}
+FIXTURE(waiting) {};
+RIG_SETUP_AND_TEARDOWN(waiting)
 
-PLACE(buffers)
-PLACE(order)
-PLACE(table_fetch)
-PLACE(data_fetch)
-PLACE(lane)
-PLACE(backend_write)
-PLACE(backend_read)
-PLACE(send_queue)
+FIXTURE_VARIANT(waiting) {
+	const struct place *place;
+};
 
-CASE(a_response_that_is_on_its_way_precedes_the_answer_to_the_abort)
+FIXTURE_VARIANT_ADD(waiting, buffers) { &buffers };
+FIXTURE_VARIANT_ADD(waiting, order) { &order };
+FIXTURE_VARIANT_ADD(waiting, table_fetch) { &table_fetch };
+FIXTURE_VARIANT_ADD(waiting, data_fetch) { &data_fetch };
+FIXTURE_VARIANT_ADD(waiting, lane) { &lane };
+FIXTURE_VARIANT_ADD(waiting, backend_write) { &backend_write };
+FIXTURE_VARIANT_ADD(waiting, backend_read) { &backend_read };
+FIXTURE_VARIANT_ADD(waiting, send_queue) { &send_queue };
+
+TEST_F(waiting, abort)
+{
+	take_back(_metadata, variant->place, BY_ABORT);
+}
+
+TEST_F(waiting, reset)
+{
+	take_back(_metadata, variant->place, BY_RESET);
+}
+
+TEST_F(waiting, reset_from_another_channel)
+{
+	take_back(_metadata, variant->place, BY_RESET_ON_SIBLING);
+}
+
+TEST_F(waiting, relogin)
+{
+	log_in_over(_metadata, variant->place);
+}
+
+TEST_F(rig, a_response_that_is_on_its_way_precedes_the_answer_to_the_abort)
 {
 	struct channel *ch = connect_victim(&data_fetch);
 	u64 victim, tmf;
@@ -302,7 +313,7 @@ CASE(a_response_that_is_on_its_way_precedes_the_answer_to_the_abort)
 	expect_full_depth(ch);
 }
 
-CASE(a_reset_leaves_other_LUNs_alone)
+TEST_F(rig, a_reset_leaves_other_LUNs_alone)
 {
 	struct channel *ch = connect_victim(&backend_write);
 	u64 write = reach(ch, &backend_write);
@@ -312,7 +323,7 @@ CASE(a_reset_leaves_other_LUNs_alone)
 	expect_good(await(ch, write));
 }
 
-CASE(a_reset_waits_for_the_write_of_another_host_and_tells_it)
+TEST_F(rig, a_reset_waits_for_the_write_of_another_host_and_tells_it)
 {
 	struct channel *ch = connect_victim(&backend_write), *other = rig_host(HOST_B);
 	u64 write = reach(ch, &backend_write), tmf;
@@ -322,13 +333,13 @@ CASE(a_reset_waits_for_the_write_of_another_host_and_tells_it)
 	expect_silence(other, 500);
 	rig_gate(false);
 	expect_code(await(other, tmf), 0);
-	EXPECT_EQ(rig_at_gate(), 0);
-	EXPECT_EQ(await(ch, write).status, TASK_ABORTED);
+	ASSERT_EQ(rig_at_gate(), 0);
+	ASSERT_EQ(await(ch, write).status, TASK_ABORTED);
 	expect_sense(await(ch, submit(ch, command(ch, LUN_GATED, CDB(0)))), 0x062903);
 	expect_full_depth(ch);
 }
 
-CASE(an_ORDERED_command_is_served_after_a_reset_has_aborted_another)
+TEST_F(rig, an_ORDERED_command_is_served_after_a_reset_has_aborted_another)
 {
 	struct channel *ch = connect_victim(&backend_read);
 	u64 tmf;
@@ -344,7 +355,7 @@ CASE(an_ORDERED_command_is_served_after_a_reset_has_aborted_another)
 	expect_good(exchange(ch, iu));
 }
 
-CASE(credits_survive_aborts_and_resets_that_race_with_commands)
+TEST_F(rig, credits_survive_aborts_and_resets_that_race_with_commands)
 {
 	struct channel *ch = connect_victim(&data_fetch);
 
@@ -358,14 +369,14 @@ CASE(credits_survive_aborts_and_resets_that_race_with_commands)
 		while (ch->credits < ch->granted) {
 			struct rsp rsp = next_rsp(ch);
 
-			EXPECT(rsp.tag > tmf - ch->granted && rsp.tag <= tmf);
-			EXPECT_EQ(rsp.code, rsp.tag == tmf ? 0 : -1);
+			ASSERT_TRUE(rsp.tag > tmf - ch->granted && rsp.tag <= tmf);
+			ASSERT_EQ(rsp.code, rsp.tag == tmf ? 0 : -1);
 		}
 	}
 	expect_full_depth(ch);
 }
 
-CASE(a_relogin_that_must_wait_gets_an_MRA)
+TEST_F(rig, a_relogin_that_must_wait_gets_an_MRA)
 {
 	struct channel *old = connect_victim(&backend_write), *ch;
 
@@ -373,5 +384,7 @@ CASE(a_relogin_that_must_wait_gets_an_MRA)
 	ch = rig_request(&old->login);
 	UNTIL(channel_answer(ch, 100) == RAWRC_NOTHING && ch->delayed);
 	rig_gate(false);
-	EXPECT_EQ(channel_answer(ch, PATIENCE_MS), RAWRC_REP);
+	ASSERT_EQ(channel_answer(ch, PATIENCE_MS), RAWRC_REP);
 }
+
+TEST_HARNESS_MAIN

@@ -5,7 +5,7 @@
 #define TABLE (512 * KIB)
 
 /* Each direction is checked against a direct descriptor in the other. */
-static void check_table(u32 entries, u32 piece, u8 count)
+static void check_table(struct __test_metadata *_metadata, u32 entries, u32 piece, u8 count)
 {
 	struct channel *ch = rig_host(HOST_A);
 	u32 len = entries * piece;
@@ -17,38 +17,40 @@ static void check_table(u32 entries, u32 piece, u8 count)
 	add_table(ch, iu, OUT, TABLE, entries, piece, count);
 	expect_good(exchange(ch, iu));
 	medium = read_blocks(ch, LUN_RAM, 8, len);
-	for (u32 i = 0; i < entries; i++)
-		EXPECT_MEMEQ(medium + i * piece, ch->memory + (entries - 1 - i) * piece, piece);
+	for (u32 i = 0; i < entries; i++) {
+		ASSERT_EQ(memcmp(medium + i * piece, ch->memory + (entries - 1 - i) * piece, piece),
+			  0);
+	}
 
 	memset(ch->memory, POISON, len + BLOCK);
 	iu = command(ch, LUN_RAM, cdb_rw(IN, 8, len));
 	add_table(ch, iu, IN, TABLE + 4, entries, piece, count);
 	expect_good(exchange(ch, iu));
-	EXPECT(pattern_is(ch->memory, len, entries));
-	EXPECT(all_bytes(ch->memory + len, BLOCK, POISON));
+	ASSERT_TRUE(pattern_is(ch->memory, len, entries));
+	ASSERT_TRUE(all_bytes(ch->memory + len, BLOCK, POISON));
 }
 
-CASE(a_table_wholly_in_the_IU)
+TEST_F(rig, a_table_wholly_in_the_IU)
 {
-	check_table(255, BLOCK, 255);
+	check_table(_metadata, 255, BLOCK, 255);
 }
 
-CASE(a_table_partly_in_the_IU)
+TEST_F(rig, a_table_partly_in_the_IU)
 {
-	check_table(300, BLOCK, 12);
+	check_table(_metadata, 300, BLOCK, 12);
 }
 
-CASE(a_table_not_in_the_IU_of_pieces_that_split_blocks)
+TEST_F(rig, a_table_not_in_the_IU_of_pieces_that_split_blocks)
 {
-	check_table(512, 37, 0);
+	check_table(_metadata, 512, 37, 0);
 }
 
-CASE(a_table_of_4096_entries)
+TEST_F(rig, a_table_of_4096_entries)
 {
-	check_table(4096, 16, 1);
+	check_table(_metadata, 4096, 16, 1);
 }
 
-CASE(empty_entries_are_skipped_and_a_whole_table_is_not_fetched)
+TEST_F(rig, empty_entries_are_skipped_and_a_whole_table_is_not_fetched)
 {
 	struct channel *ch = rig_host(HOST_A);
 	struct desc entries[] = {
@@ -63,7 +65,7 @@ CASE(empty_entries_are_skipped_and_a_whole_table_is_not_fetched)
 	expect_pattern(ch, LUN_RAM, 0, BLOCK, 1);
 }
 
-CASE(the_count_of_a_direct_descriptor_is_ignored)
+TEST_F(rig, the_count_of_a_direct_descriptor_is_ignored)
 {
 	struct channel *ch = rig_host(HOST_A);
 	struct iu *iu = transfer(ch, LUN_RAM, IN, 0, 3, BLOCK);
@@ -72,11 +74,11 @@ CASE(the_count_of_a_direct_descriptor_is_ignored)
 	iu->bytes[6] = 0xff;
 	iu->bytes[7] = 0xff;
 	expect_good(exchange(ch, iu));
-	EXPECT(pattern_is(ch->memory + 3, BLOCK, 2));
+	ASSERT_TRUE(pattern_is(ch->memory + 3, BLOCK, 2));
 }
 
 /* A queue of writes waits in the backend, whose buffers must not be received into. */
-static void check_immediate(u16 offset, bool srq)
+static void check_immediate(struct __test_metadata *_metadata, u16 offset, bool srq)
 {
 	struct login login = rig_login(HOST_A);
 	struct channel *chs[2];
@@ -88,7 +90,7 @@ static void check_immediate(u16 offset, bool srq)
 	login.iu_len = offset + sizeof(data);
 	chs[0] = rig_connect(&login);
 	chs[1] = rig_sibling(chs[0]);
-	EXPECT_EQ(rig_count("srq"), 2 * srq);
+	ASSERT_EQ(rig_count("srq"), 2 * srq);
 	make_ready(chs[0], LUN_GATED);
 	make_ready(chs[0], LUN_RAM);
 
@@ -112,33 +114,33 @@ static void check_immediate(u16 offset, bool srq)
 	for (u32 i = 0; i < 14; i++)
 		expect_good(next_rsp(chs[i % 2]));
 
-	EXPECT_EQ(rig_count("immediate_writes"), 14 + 64);
+	ASSERT_EQ(rig_count("immediate_writes"), 14 + 64);
 	for (u32 i = 0; i < 14; i++)
 		expect_pattern(chs[0], LUN_GATED, 16 * i, sizeof(data) >> i % 5, offset + i);
 }
 
-CASE(immediate_data)
+TEST_F(rig, immediate_data)
 {
-	check_immediate(68, false);
+	check_immediate(_metadata, 68, false);
 }
 
-CASE(immediate_data_at_an_odd_offset)
+TEST_F(rig, immediate_data_at_an_odd_offset)
 {
-	check_immediate(53, false);
+	check_immediate(_metadata, 53, false);
 }
 
-CASE(immediate_data_with_an_SRQ)
+TEST_F(rig, immediate_data_with_an_SRQ)
 {
-	check_immediate(68, true);
+	check_immediate(_metadata, 68, true);
 }
 
-CASE(immediate_data_with_an_SRQ_at_another_offset)
+TEST_F(rig, immediate_data_with_an_SRQ_at_another_offset)
 {
-	check_immediate(84, true);
+	check_immediate(_metadata, 84, true);
 }
 
 /* WRITE SAME(32) is the only long CDB that LIO serves. */
-CASE(a_CDB_of_32_bytes)
+TEST_F(rig, a_CDB_of_32_bytes)
 {
 	struct channel *ch = rig_host(HOST_A);
 	struct iu *iu = command(ch, LUN_GATED, CDB(0x7f, [7] = 0x18, [9] = 0x0d));
@@ -154,7 +156,7 @@ CASE(a_CDB_of_32_bytes)
 		expect_pattern(ch, LUN_GATED, lba, BLOCK, lba == 41 || lba == 42 ? 4 : 3);
 }
 
-CASE(the_longest_extra_CDB_moves_the_descriptor)
+TEST_F(rig, the_longest_extra_CDB_moves_the_descriptor)
 {
 	struct channel *ch = rig_host(HOST_A);
 	struct iu *iu = command(ch, LUN_RAM, cdb_rw(IN, 0, BLOCK));
@@ -164,7 +166,7 @@ CASE(the_longest_extra_CDB_moves_the_descriptor)
 	iu_extra_cdb(iu, rest, sizeof(rest));
 	iu_direct(iu, IN, channel_desc(ch, 0, BLOCK));
 	expect_good(exchange(ch, iu));
-	EXPECT(pattern_is(ch->memory, BLOCK, 5));
+	ASSERT_TRUE(pattern_is(ch->memory, BLOCK, 5));
 
 	iu = command(ch, LUN_RAM, CDB(0x7f, [7] = 252, [8] = 0x77));
 	iu_extra_cdb(iu, rest, sizeof(rest));
@@ -177,7 +179,7 @@ static u64 submit_as(struct channel *ch, u8 attribute, struct iu *iu)
 	return submit(ch, iu);
 }
 
-CASE(ORDERED_waits_its_turn_and_HEAD_OF_QUEUE_does_not)
+TEST_F(rig, ORDERED_waits_its_turn_and_HEAD_OF_QUEUE_does_not)
 {
 	struct channel *ch = rig_host(HOST_A);
 	u64 write, ordered, simple, head;
@@ -196,10 +198,10 @@ CASE(ORDERED_waits_its_turn_and_HEAD_OF_QUEUE_does_not)
 	expect_good(await(ch, write));
 	expect_good(await(ch, ordered));
 	expect_good(await(ch, simple));
-	EXPECT(pattern_is(ch->memory + BLOCK, BLOCK, 6));
+	ASSERT_TRUE(pattern_is(ch->memory + BLOCK, BLOCK, 6));
 }
 
-CASE(the_ACA_attribute_is_refused)
+TEST_F(rig, the_ACA_attribute_is_refused)
 {
 	struct channel *ch = rig_host(HOST_A);
 
@@ -208,7 +210,8 @@ CASE(the_ACA_attribute_is_refused)
 	expect_full_depth(ch);
 }
 
-static void check_read_residual(u32 buffer, u8 flag, u32 residual)
+static void check_read_residual(struct __test_metadata *_metadata, u32 buffer, u8 flag,
+				u32 residual)
 {
 	struct channel *ch = rig_host(HOST_A);
 	u32 moved = buffer < 2 * BLOCK ? buffer : 2 * BLOCK;
@@ -218,26 +221,26 @@ static void check_read_residual(u32 buffer, u8 flag, u32 residual)
 		write_pattern(ch, lun, 0, 2 * BLOCK, 7);
 		memset(ch->memory, POISON, 4 * BLOCK);
 		rsp = exchange(ch, command_with(ch, lun, cdb_rw(IN, 0, 2 * BLOCK), IN, 0, buffer));
-		EXPECT_EQ(rsp.status, GOOD);
-		EXPECT_EQ(rsp.flags, flag);
-		EXPECT_EQ(rsp.residual, residual);
-		EXPECT(pattern_is(ch->memory, moved, 7));
-		EXPECT(all_bytes(ch->memory + moved, 4 * BLOCK - moved, POISON));
+		ASSERT_EQ(rsp.status, GOOD);
+		ASSERT_EQ(rsp.flags, flag);
+		ASSERT_EQ(rsp.residual, residual);
+		ASSERT_TRUE(pattern_is(ch->memory, moved, 7));
+		ASSERT_TRUE(all_bytes(ch->memory + moved, 4 * BLOCK - moved, POISON));
 	}
 }
 
-CASE(a_read_into_a_larger_buffer_reports_UNDER)
+TEST_F(rig, a_read_into_a_larger_buffer_reports_UNDER)
 {
-	check_read_residual(3 * BLOCK, DIUNDER, BLOCK);
+	check_read_residual(_metadata, 3 * BLOCK, DIUNDER, BLOCK);
 }
 
-CASE(a_read_into_a_smaller_buffer_reports_OVER_and_stays_inside_it)
+TEST_F(rig, a_read_into_a_smaller_buffer_reports_OVER_and_stays_inside_it)
 {
-	check_read_residual(700, DIOVER, 324);
-	check_read_residual(0, DIOVER, 2 * BLOCK);
+	check_read_residual(_metadata, 700, DIOVER, 324);
+	check_read_residual(_metadata, 0, DIOVER, 2 * BLOCK);
 }
 
-CASE(a_write_whose_buffer_does_not_match_reports_it_and_writes_nothing)
+TEST_F(rig, a_write_whose_buffer_does_not_match_reports_it_and_writes_nothing)
 {
 	struct channel *ch = rig_host(HOST_A);
 	struct cdb cdb = cdb_rw(OUT, 0, 2 * BLOCK);
@@ -246,16 +249,16 @@ CASE(a_write_whose_buffer_does_not_match_reports_it_and_writes_nothing)
 	write_pattern(ch, LUN_RAM, 0, 4 * BLOCK, 8);
 	rsp = exchange(ch, command_with(ch, LUN_RAM, cdb, OUT, 0, 700));
 	expect_sense(rsp, BAD_FIELD_IN_IU);
-	EXPECT_EQ(rsp.flags, SNSVALID | DOOVER);
-	EXPECT_EQ(rsp.residual, 324);
+	ASSERT_EQ(rsp.flags, SNSVALID | DOOVER);
+	ASSERT_EQ(rsp.residual, 324);
 	rsp = exchange(ch, command_with(ch, LUN_RAM, cdb, OUT, 0, 3 * BLOCK));
 	expect_sense(rsp, BAD_FIELD_IN_IU);
-	EXPECT_EQ(rsp.flags, SNSVALID | DOUNDER);
-	EXPECT_EQ(rsp.residual, BLOCK);
+	ASSERT_EQ(rsp.flags, SNSVALID | DOUNDER);
+	ASSERT_EQ(rsp.residual, BLOCK);
 	expect_pattern(ch, LUN_RAM, 0, 4 * BLOCK, 8);
 }
 
-CASE(a_blocked_backend_stalls_only_its_own_commands)
+TEST_F(rig, a_blocked_backend_stalls_only_its_own_commands)
 {
 	struct channel *ch = rig_host(HOST_A);
 	u64 stuck;
@@ -269,3 +272,5 @@ CASE(a_blocked_backend_stalls_only_its_own_commands)
 	rig_gate(false);
 	expect_good(await(ch, stuck));
 }
+
+TEST_HARNESS_MAIN

@@ -43,7 +43,7 @@ static struct iu *with_formats(u8 formats, size_t len)
 	return &iu;
 }
 
-CASE(an_IU_shorter_than_its_fixed_part)
+TEST_F(rig, an_IU_shorter_than_its_fixed_part)
 {
 	u64 before = rig_sum("journal", "count", "cause=protocol_error");
 
@@ -54,12 +54,12 @@ CASE(an_IU_shorter_than_its_fixed_part)
 	UNTIL(rig_sum("journal", "count", "cause=protocol_error") == before + 4);
 }
 
-CASE(an_IU_longer_than_the_receive_buffer)
+TEST_F(rig, an_IU_longer_than_the_receive_buffer)
 {
 	expect_logout(with_formats(0, 9000), -1);
 }
 
-CASE(an_IU_longer_than_needed_with_reserved_bits_set)
+TEST_F(rig, an_IU_longer_than_needed_with_reserved_bits_set)
 {
 	static const u8 reserved[] = { 2, 3, 4, 16, 17, 18, 19, 28, 30 };
 	struct channel *ch = rig_host(HOST_A);
@@ -73,7 +73,7 @@ CASE(an_IU_longer_than_needed_with_reserved_bits_set)
 	memset(iu->bytes + iu->len, 0xff, ch->max_it_iu - iu->len);
 	iu->len = ch->max_it_iu;
 	expect_good(exchange(ch, iu));
-	EXPECT(pattern_is(ch->memory, BLOCK, 1));
+	ASSERT_TRUE(pattern_is(ch->memory, BLOCK, 1));
 
 	iu = management(ch, LUN_RAM, ABORT_TASK, 0);
 	memset(iu->bytes + 1, 0xff, 7);
@@ -82,7 +82,7 @@ CASE(an_IU_longer_than_needed_with_reserved_bits_set)
 	expect_code(exchange(ch, iu), 0);
 }
 
-CASE(an_opcode_that_no_initiator_sends_on_a_channel)
+TEST_F(rig, an_opcode_that_no_initiator_sends_on_a_channel)
 {
 	static const u8 opcodes[] = { 0x00, 0x04, 0x80, 0x81, 0x82, 0xc0, 0xc1, 0xc2 };
 
@@ -90,13 +90,13 @@ CASE(an_opcode_that_no_initiator_sends_on_a_channel)
 		expect_logout_for(opcodes[i], 64, 2);
 }
 
-CASE(a_response_to_no_request)
+TEST_F(rig, a_response_to_no_request)
 {
 	expect_logout_for(0x41, 16, 3);
 	expect_logout_for(0x42, 16, 3);
 }
 
-CASE(a_bad_descriptor_format)
+TEST_F(rig, a_bad_descriptor_format)
 {
 	struct channel *ch = small_channel(0);
 
@@ -107,7 +107,7 @@ CASE(a_bad_descriptor_format)
 	expect_logout(with_formats(0x03, 100), 7);
 }
 
-CASE(a_part_that_runs_past_the_end)
+TEST_F(rig, a_part_that_runs_past_the_end)
 {
 	struct iu *iu = with_formats(0, 51);
 
@@ -125,7 +125,7 @@ CASE(a_part_that_runs_past_the_end)
 	expect_logout(iu, 8);
 }
 
-CASE(immediate_data_that_overlaps_its_descriptor)
+TEST_F(rig, immediate_data_that_overlaps_its_descriptor)
 {
 	struct iu *iu = with_formats(0x30, 200);
 
@@ -135,7 +135,8 @@ CASE(immediate_data_that_overlaps_its_descriptor)
 }
 
 /* Has @spoil damage a good command of two blocks in four pieces, in each direction. */
-static void expect_illegal(void (*spoil)(struct channel *ch, struct iu *iu), u8 count)
+static void expect_illegal(struct __test_metadata *_metadata,
+			   void (*spoil)(struct channel *ch, struct iu *iu), u8 count)
 {
 	struct channel *ch = rig_host(HOST_A);
 
@@ -147,8 +148,8 @@ static void expect_illegal(void (*spoil)(struct channel *ch, struct iu *iu), u8 
 		add_table(ch, iu, direction, TABLE, 4, BLOCK / 2, count);
 		spoil(ch, iu);
 		expect_sense(exchange(ch, iu), BAD_FIELD_IN_IU);
-		EXPECT_EQ(ch->credits, ch->granted);
-		EXPECT(all_bytes(ch->memory, 2 * BLOCK, POISON));
+		ASSERT_EQ(ch->credits, ch->granted);
+		ASSERT_TRUE(all_bytes(ch->memory, 2 * BLOCK, POISON));
 	}
 	expect_pattern(ch, LUN_RAM, 0, 2 * BLOCK, 2);
 }
@@ -159,9 +160,9 @@ static void expect_illegal(void (*spoil)(struct channel *ch, struct iu *iu), u8 
 	{									\
 		__VA_ARGS__;							\
 	}									\
-	CASE(name)								\
+	TEST_F(rig, name)							\
 	{									\
-		expect_illegal(spoil_##name, count);				\
+		expect_illegal(_metadata, spoil_##name, count);			\
 	}
 
 #define TABLE_LENGTH(value)	put_be(iu->bytes, AT_DESC + 12, 4, value)
@@ -181,7 +182,7 @@ ILLEGAL(a_transfer_over_16_MiB, 4, ENTRY(3, 16 * MIB + 1 - 768), TOTAL(16 * MIB 
 ILLEGAL(a_long_CDB_that_the_IU_does_not_hold, 4, iu->bytes[AT_CDB] = 0x7f, iu->bytes[39] = 24)
 ILLEGAL(a_direction_that_contradicts_the_opcode, 4, iu->bytes[AT_CDB] ^= 0x28 ^ 0x2a)
 
-CASE(a_bidirectional_command)
+TEST_F(rig, a_bidirectional_command)
 {
 	struct channel *ch = rig_host(HOST_A);
 	struct iu *iu = command_with(ch, LUN_RAM, CDB(0x53, [8] = 1), OUT, 0, BLOCK);
@@ -190,12 +191,12 @@ CASE(a_bidirectional_command)
 	memset(ch->memory, POISON, 2 * BLOCK);
 	iu_direct(iu, IN, channel_desc(ch, BLOCK, BLOCK));
 	expect_sense(exchange(ch, iu), BAD_FIELD_IN_IU);
-	EXPECT(all_bytes(ch->memory, 2 * BLOCK, POISON));
+	ASSERT_TRUE(all_bytes(ch->memory, 2 * BLOCK, POISON));
 	expect_pattern(ch, LUN_RAM, 0, BLOCK, 3);
 	expect_full_depth(ch);
 }
 
-CASE(a_reserved_task_attribute)
+TEST_F(rig, a_reserved_task_attribute)
 {
 	struct channel *ch = rig_host(HOST_A);
 
@@ -206,14 +207,14 @@ CASE(a_reserved_task_attribute)
 
 		iu->bytes[AT_ATTRIBUTE] = attribute;
 		rsp = exchange(ch, iu);
-		EXPECT_EQ(rsp.code, 2);
-		EXPECT_EQ(rsp.status, CHECK_CONDITION);
-		EXPECT_EQ(rsp.sense, BAD_FIELD_IN_IU);
+		ASSERT_EQ(rsp.code, 2);
+		ASSERT_EQ(rsp.status, CHECK_CONDITION);
+		ASSERT_EQ(rsp.sense, BAD_FIELD_IN_IU);
 	}
 	expect_pattern(ch, LUN_RAM, 0, BLOCK, 4);
 }
 
-CASE(every_function_but_ABORT_TASK_and_LUN_reset_is_not_supported)
+TEST_F(rig, every_function_but_ABORT_TASK_and_LUN_reset_is_not_supported)
 {
 	struct channel *ch = rig_host(HOST_A);
 
@@ -223,7 +224,7 @@ CASE(every_function_but_ABORT_TASK_and_LUN_reset_is_not_supported)
 	expect_full_depth(ch);
 }
 
-CASE(ABORT_TASK_for_a_tag_not_in_progress)
+TEST_F(rig, ABORT_TASK_for_a_tag_not_in_progress)
 {
 	struct channel *ch = rig_host(HOST_A);
 
@@ -233,7 +234,7 @@ CASE(ABORT_TASK_for_a_tag_not_in_progress)
 	expect_full_depth(ch);
 }
 
-CASE(an_unknown_LUN)
+TEST_F(rig, an_unknown_LUN)
 {
 	struct channel *ch = rig_host(HOST_A);
 	struct iu *iu = command(ch, LUN_UNMAPPED, CDB(0));
@@ -247,7 +248,7 @@ CASE(an_unknown_LUN)
 }
 
 /* A host whose LUN 0 has been taken away must not be handed other data for its disk's. */
-CASE(an_unmapped_LUN_0_answers_only_the_scan)
+TEST_F(rig, an_unmapped_LUN_0_answers_only_the_scan)
 {
 	struct login login = rig_login(HOST_WITHOUT_LUNS);
 	struct channel *ch;
@@ -255,20 +256,20 @@ CASE(an_unmapped_LUN_0_answers_only_the_scan)
 
 	snprintf(acl, sizeof(acl), "%s/acls/0x%016x%016lx", rig_env("TPG"), HOST_WITHOUT_LUNS,
 		 login.initiator[1]);
-	EXPECT(!mkdir(acl, 0755));
+	ASSERT_EQ(mkdir(acl, 0755), 0);
 	ch = rig_connect(&login);
 	expect_sense(exchange(ch, transfer(ch, 0, IN, 0, 0, BLOCK)), 0x052500);
 	expect_sense(exchange(ch, command_with(ch, 0, CDB(0x25), IN, 0, 8)), 0x052500);
 	expect_sense(exchange(ch, command(ch, 0, CDB(0))), 0x052500);
-	EXPECT_EQ(exchange(ch, transfer(ch, 0, OUT, 0, 0, BLOCK)).status, CHECK_CONDITION);
+	ASSERT_EQ(exchange(ch, transfer(ch, 0, OUT, 0, 0, BLOCK)).status, CHECK_CONDITION);
 
 	expect_good(exchange(ch, command_with(ch, 0, CDB(0x12, [4] = 36), IN, 0, 36)));
-	EXPECT_EQ(ch->memory[0], 0x3f);
-	EXPECT_EQ(exchange(ch, command_with(ch, 0, CDB(0xa0, [8] = 2), IN, 0, BLOCK)).status, GOOD);
-	EXPECT(!rmdir(acl));
+	ASSERT_EQ(ch->memory[0], 0x3f);
+	ASSERT_EQ(exchange(ch, command_with(ch, 0, CDB(0xa0, [8] = 2), IN, 0, BLOCK)).status, GOOD);
+	ASSERT_EQ(rmdir(acl), 0);
 }
 
-CASE(a_tag_that_is_in_use)
+TEST_F(rig, a_tag_that_is_in_use)
 {
 	struct channel *ch = rig_host(HOST_A);
 
@@ -294,7 +295,7 @@ static struct channel *overdraw(int beyond)
 	return ch;
 }
 
-CASE(eight_requests_without_credit_are_served)
+TEST_F(rig, eight_requests_without_credit_are_served)
 {
 	struct channel *ch = overdraw(8);
 
@@ -305,12 +306,12 @@ CASE(eight_requests_without_credit_are_served)
 	expect_full_depth(ch);
 }
 
-CASE(a_ninth_request_without_credit)
+TEST_F(rig, a_ninth_request_without_credit)
 {
 	expect_end(overdraw(9), 0);
 }
 
-CASE(a_bad_key_or_address)
+TEST_F(rig, a_bad_key_or_address)
 {
 	write_pattern(rig_host(HOST_B), LUN_RAM, 0, BLOCK, 6);
 	for (int i = 0; i < 3; i++) {
@@ -329,3 +330,5 @@ CASE(a_bad_key_or_address)
 	}
 	expect_pattern(rig_host(HOST_B), LUN_RAM, 0, BLOCK, 6);
 }
+
+TEST_HARNESS_MAIN

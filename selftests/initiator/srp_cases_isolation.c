@@ -14,12 +14,12 @@
 static const u32 sizes[] = { BLOCK, 4 * KIB, 8 * KIB, 12 * KIB, 64 * KIB, 200 * KIB };
 
 /* Leaves the secret in the target's pool, and in pages that the kernel has free. */
-static void spread_secret(void)
+static void spread_secret(struct __test_metadata *_metadata)
 {
 	struct channel *ch = rig_host(HOST_A);
 	void *pages = mmap(NULL, 16 * MIB, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
-	EXPECT(pages != MAP_FAILED);
+	ASSERT_NE(pages, MAP_FAILED);
 	memset(pages, SECRET, 16 * MIB);
 	memset(ch->memory, SECRET, SCRATCH);
 	make_ready(ch, LUN_GATED);
@@ -37,12 +37,12 @@ static void spread_secret(void)
 }
 
 /* The LUN has no data, so all that is said to have arrived must be zeros. */
-static void check_reads(u8 lun, u8 status)
+static void check_reads(struct __test_metadata *_metadata, u8 lun, u8 status)
 {
 	struct channel *ch;
 	u64 allocations;
 
-	spread_secret();
+	spread_secret(_metadata);
 	allocations = rig_sum("pool", "allocations", "");
 	ch = rig_host(HOST_B);
 	for (size_t i = 0; i <= COUNT(sizes); i++) {
@@ -50,39 +50,39 @@ static void check_reads(u8 lun, u8 status)
 		struct rsp rsp;
 
 		/* So far it got the other host's buffers. The last read needs new ones too. */
-		EXPECT_EQ(rig_sum("pool", "allocations", ""), allocations);
+		ASSERT_EQ(rig_sum("pool", "allocations", ""), allocations);
 		memset(ch->memory, POISON, len);
 		rsp = exchange(ch, transfer(ch, lun, IN, 0, 0, len));
-		EXPECT_EQ(rsp.status,
-			  lun == LUN_SHORT_FILE && rsp.status ? CHECK_CONDITION : status);
+		ASSERT_EQ(rsp.status, lun == LUN_SHORT_FILE && rsp.status ?
+			  CHECK_CONDITION : status);
 		moved = len - rsp.residual;
-		EXPECT_EQ(moved, rsp.status ? 0 : len);
-		EXPECT(all_bytes(ch->memory, moved, 0));
-		EXPECT(all_bytes(ch->memory + moved, len - moved, POISON));
+		ASSERT_EQ(moved, rsp.status ? 0 : len);
+		ASSERT_TRUE(all_bytes(ch->memory, moved, 0));
+		ASSERT_TRUE(all_bytes(ch->memory + moved, len - moved, POISON));
 	}
 }
 
-CASE(a_read_of_a_null_ramdisk_returns_zeros)
+TEST_F(rig, a_read_of_a_null_ramdisk_returns_zeros)
 {
-	check_reads(LUN_NULL_RAM, GOOD);
+	check_reads(_metadata, LUN_NULL_RAM, GOOD);
 }
 
-CASE(a_read_of_null_blk_returns_zeros)
+TEST_F(rig, a_read_of_null_blk_returns_zeros)
 {
-	check_reads(LUN_NULL_BLK, GOOD);
+	check_reads(_metadata, LUN_NULL_BLK, GOOD);
 }
 
-CASE(a_read_past_the_end_of_a_file_returns_zeros_or_nothing)
+TEST_F(rig, a_read_past_the_end_of_a_file_returns_zeros_or_nothing)
 {
-	check_reads(LUN_SHORT_FILE, GOOD);
+	check_reads(_metadata, LUN_SHORT_FILE, GOOD);
 }
 
-CASE(a_failed_read_returns_nothing)
+TEST_F(rig, a_failed_read_returns_nothing)
 {
-	check_reads(LUN_FAILING, CHECK_CONDITION);
+	check_reads(_metadata, LUN_FAILING, CHECK_CONDITION);
 }
 
-CASE(short_answers_to_other_commands_hold_no_stale_bytes)
+TEST_F(rig, short_answers_to_other_commands_hold_no_stale_bytes)
 {
 	/* Each allows 4 KiB, or as much as it can. */
 	static const struct cdb cdbs[] = {
@@ -97,7 +97,7 @@ CASE(short_answers_to_other_commands_hold_no_stale_bytes)
 	unsigned int answers = 0;
 	struct channel *ch;
 
-	spread_secret();
+	spread_secret(_metadata);
 	ch = rig_host(HOST_B);
 	for (size_t i = 0; i < COUNT(cdbs) * COUNT(luns); i++) {
 		struct rsp rsp;
@@ -107,15 +107,16 @@ CASE(short_answers_to_other_commands_hold_no_stale_bytes)
 		rsp = exchange(ch, command_with(ch, luns[i % COUNT(luns)], cdbs[i / COUNT(luns)],
 						IN, 0, 4 * KIB));
 		moved = 4 * KIB - (rsp.flags & DIUNDER ? rsp.residual : 0);
-		EXPECT_MSG(!memmem(ch->memory, moved, secret, sizeof(secret)), "command %zu", i);
-		EXPECT(all_bytes(ch->memory + moved, 4 * KIB - moved, POISON));
+		ASSERT_EQ(memmem(ch->memory, moved, secret, sizeof(secret)), NULL)
+			TH_LOG("command %zu", i);
+		ASSERT_TRUE(all_bytes(ch->memory + moved, 4 * KIB - moved, POISON));
 		answers += moved > 0;
 	}
-	EXPECT(answers >= 30);
+	ASSERT_GE(answers, 30);
 }
 
 /* Immediate data is used in place, in buffers that another host has filled. */
-CASE(a_short_write_takes_no_stale_bytes_from_a_shared_queue_to_the_medium)
+TEST_F(rig, a_short_write_takes_no_stale_bytes_from_a_shared_queue_to_the_medium)
 {
 	static const struct cdb cdbs[] = {
 		{ { 0x2a, [8] = 1 } }, { { 0x41, [8] = 1 } }, { { 0x89, [13] = 1 } },
@@ -145,7 +146,8 @@ CASE(a_short_write_takes_no_stale_bytes_from_a_shared_queue_to_the_medium)
 		expect_good(exchange(b, transfer(b, lun, OUT, 0, 0, BLOCK)));
 		iu_immediate(iu, 68, b->memory, 100);
 		exchange(b, iu);
-		EXPECT_MSG(all_bytes(read_blocks(b, lun, 0, BLOCK), BLOCK, 0), "command %zu", i);
+		ASSERT_TRUE(all_bytes(read_blocks(b, lun, 0, BLOCK), BLOCK, 0))
+			TH_LOG("command %zu", i);
 	}
 }
 
@@ -173,26 +175,27 @@ static void try_every_direction(struct channel *ch, u8 lun, struct cdb cdb)
 }
 
 /* The debug kernel's checkers object to LIO's own code on two paths. */
-static bool left_out_on_debug(const char *what)
+static bool on_debug_kernel(void)
 {
-	if (strcmp(rig_env("SRPT_KERNEL"), "debug"))
-		return false;
-	printf("# left out on this kernel: %s\n", what);
-	return true;
+	return !strcmp(rig_env("SRPT_KERNEL"), "debug");
 }
 
-static void check_read_only(u8 lun)
+static bool is_mode_sense(unsigned int opcode)
 {
-	bool mode_sense = lun != LUN_PASSED || !left_out_on_debug("MODE SENSE");
+	return opcode == 0x1a || opcode == 0x5a;
+}
+
+static void check_read_only(struct __test_metadata *_metadata, u8 lun)
+{
 	struct channel *owner = rig_host(HOST_A), *ch = rig_host(HOST_READ_ONLY);
 
 	write_pattern(owner, lun, 0, REGION, KEPT);
 	expect_pattern(ch, lun, 0, REGION, KEPT);
 	expect_sense(exchange(ch, transfer(ch, lun, OUT, 0, 0, BLOCK)), WRITE_PROTECTED);
 
-	/* Above 0xbf all is vendor specific, and alike. */
+	/* Above 0xbf all is vendor specific, and alike. One pair has a case of its own. */
 	for (unsigned int opcode = 0; opcode <= 0xc0; opcode++)
-		if (mode_sense || (opcode != 0x1a && opcode != 0x5a))
+		if (lun != LUN_PASSED || !is_mode_sense(opcode))
 			try_every_direction(ch, lun, one_block(opcode, 0));
 	/* WRITE SAME with NDOB, UNMAP, or both: it then needs no data. */
 	for (u8 flags = 1; flags <= 9; flags += flags == 1 ? 7 : 1) {
@@ -205,27 +208,41 @@ static void check_read_only(u8 lun)
 		iu_extra_cdb(iu, (u8[16]){ [15] = 1 }, 16);
 		if (direction <= IN)
 			iu_direct(iu, direction, channel_desc(ch, 0, BLOCK));
-		EXPECT_EQ(exchange(ch, iu).status, CHECK_CONDITION);
+		ASSERT_EQ(exchange(ch, iu).status, CHECK_CONDITION);
 	}
 	expect_pattern(owner, lun, 0, REGION, KEPT);
 }
 
-CASE(no_opcode_in_any_direction_writes_to_a_read_only_ramdisk)
+TEST_F(rig, no_opcode_in_any_direction_writes_to_a_read_only_ramdisk)
 {
-	check_read_only(LUN_RAM);
+	check_read_only(_metadata, LUN_RAM);
 }
 
-CASE(no_opcode_in_any_direction_writes_to_a_read_only_block_device)
+TEST_F(rig, no_opcode_in_any_direction_writes_to_a_read_only_block_device)
 {
-	check_read_only(LUN_GATED);
+	check_read_only(_metadata, LUN_GATED);
 }
 
-CASE(no_opcode_in_any_direction_writes_to_a_read_only_passthrough)
+TEST_F(rig, no_opcode_in_any_direction_writes_to_a_read_only_passthrough)
 {
-	check_read_only(LUN_PASSED);
+	check_read_only(_metadata, LUN_PASSED);
 }
 
-CASE(passthrough_commands_that_write_without_data_need_a_writable_mapping)
+TEST_F(rig, MODE_SENSE_in_any_direction_does_not_write_to_a_read_only_passthrough)
+{
+	struct channel *owner, *ch;
+
+	if (on_debug_kernel())
+		SKIP(return, "the debug kernel reports LIO's own code for this command");
+	owner = rig_host(HOST_A);
+	ch = rig_host(HOST_READ_ONLY);
+	write_pattern(owner, LUN_PASSED, 0, REGION, KEPT);
+	try_every_direction(ch, LUN_PASSED, one_block(0x1a, 0));
+	try_every_direction(ch, LUN_PASSED, one_block(0x5a, 0));
+	expect_pattern(owner, LUN_PASSED, 0, REGION, KEPT);
+}
+
+TEST_F(rig, passthrough_commands_that_write_without_data_need_a_writable_mapping)
 {
 	struct channel *owner = rig_host(HOST_A), *ch = rig_host(HOST_READ_ONLY);
 	struct cdb zero_block = one_block(0x93, 0x01);
@@ -237,7 +254,7 @@ CASE(passthrough_commands_that_write_without_data_need_a_writable_mapping)
 	expect_pattern(owner, LUN_PASSED, 0, BLOCK, KEPT);
 
 	expect_good(exchange(owner, command(owner, LUN_PASSED, zero_block)));
-	EXPECT(all_bytes(read_blocks(owner, LUN_PASSED, 0, BLOCK), BLOCK, 0));
+	ASSERT_TRUE(all_bytes(read_blocks(owner, LUN_PASSED, 0, BLOCK), BLOCK, 0));
 }
 
 /* Sent to LUN_SPARE, it copies block 0 from there to LUN_RAM. */
@@ -262,7 +279,7 @@ static struct rsp extended_copy(struct channel *ch)
 					 sizeof(list)));
 }
 
-CASE(EXTENDED_COPY_does_not_write_to_a_read_only_mapping)
+TEST_F(rig, EXTENDED_COPY_does_not_write_to_a_read_only_mapping)
 {
 	struct channel *owner = rig_host(HOST_A), *ch = rig_host(HOST_READ_ONLY);
 
@@ -270,9 +287,20 @@ CASE(EXTENDED_COPY_does_not_write_to_a_read_only_mapping)
 	write_pattern(ch, LUN_SPARE, 0, BLOCK, KEPT + 1);
 	expect_sense(extended_copy(ch), WRITE_PROTECTED);
 	expect_pattern(owner, LUN_RAM, 0, BLOCK, KEPT);
+}
 
-	if (left_out_on_debug("the control, a copy that is allowed"))
-		return;
+/* Without this, the case above could pass with a copy that never works. */
+TEST_F(rig, EXTENDED_COPY_writes_to_a_writable_mapping)
+{
+	struct channel *owner;
+
+	if (on_debug_kernel())
+		SKIP(return, "the debug kernel reports LIO's own code for this command");
+	owner = rig_host(HOST_A);
+	write_pattern(owner, LUN_RAM, 0, BLOCK, KEPT);
+	write_pattern(owner, LUN_SPARE, 0, BLOCK, KEPT + 1);
 	expect_good(extended_copy(owner));
 	expect_pattern(owner, LUN_RAM, 0, BLOCK, KEPT + 1);
 }
+
+TEST_HARNESS_MAIN

@@ -17,7 +17,7 @@ static struct iu *largest(struct channel *ch, enum direction direction)
 	return iu;
 }
 
-CASE(a_transfer_of_16_MiB)
+TEST_F(rig, a_transfer_of_16_MiB)
 {
 	struct channel *ch = rig_host(HOST_A);
 	u32 last = (16 * MIB - PIECE) / BLOCK;
@@ -27,19 +27,19 @@ CASE(a_transfer_of_16_MiB)
 	expect_pattern(ch, LUN_RAM, last, SCRATCH_BYTES, 1);
 	write_pattern(ch, LUN_RAM, last, SCRATCH_BYTES, 2);
 	expect_good(exchange(ch, largest(ch, IN)));
-	EXPECT(pattern_is(ch->memory, SCRATCH_BYTES, 2));
+	ASSERT_TRUE(pattern_is(ch->memory, SCRATCH_BYTES, 2));
 }
 
-CASE(the_Block_Limits_page_states_that_limit)
+TEST_F(rig, the_Block_Limits_page_states_that_limit)
 {
 	struct channel *ch = rig_host(HOST_A);
 	struct iu *iu = command_with(ch, LUN_RAM, CDB(0x12, 1, 0xb0, 0, 64), IN, 0, 64);
 
-	EXPECT_EQ(exchange(ch, iu).status, GOOD);
-	EXPECT_EQ(get_be(ch->memory, 8, 4), 16 * MIB / BLOCK);
+	ASSERT_EQ(exchange(ch, iu).status, GOOD);
+	ASSERT_EQ(get_be(ch->memory, 8, 4), 16 * MIB / BLOCK);
 }
 
-CASE(a_host_that_withholds_its_data_pins_64_MiB)
+TEST_F(rig, a_host_that_withholds_its_data_pins_64_MiB)
 {
 	struct channel *ch = rig_host(HOST_A);
 	u64 before;
@@ -51,7 +51,7 @@ CASE(a_host_that_withholds_its_data_pins_64_MiB)
 		submit(ch, largest(ch, OUT));
 	UNTIL(rig_count("commands") == before + ch->granted);
 	UNTIL(rig_count("buffer_waits") == ch->granted - 4U);
-	EXPECT_EQ(rig_sum("pool", "bytes", "") - rig_sum("pool", "idle_bytes", ""), 64 * MIB);
+	ASSERT_EQ(rig_sum("pool", "bytes", "") - rig_sum("pool", "idle_bytes", ""), 64 * MIB);
 	channel_close(ch);
 	UNTIL(rig_sum("pool", "bytes", "") == rig_sum("pool", "idle_bytes", ""));
 }
@@ -70,7 +70,7 @@ static struct channel *pile_up_aborts(int count)
 	return ch;
 }
 
-CASE(sixteen_aborts_may_wait)
+TEST_F(rig, sixteen_aborts_may_wait)
 {
 	struct channel *ch = pile_up_aborts(16);
 
@@ -81,7 +81,7 @@ CASE(sixteen_aborts_may_wait)
 	expect_full_depth(ch);
 }
 
-CASE(a_seventeenth_waiting_abort_ends_the_channel)
+TEST_F(rig, a_seventeenth_waiting_abort_ends_the_channel)
 {
 	expect_end(pile_up_aborts(17), 0);
 }
@@ -97,15 +97,15 @@ static struct login frugal_login(void)
 	return login;
 }
 
-static void expect_refusal(const struct login *login, u32 code)
+static void expect_refusal(struct __test_metadata *_metadata, const struct login *login, u32 code)
 {
 	struct channel *ch = rig_request(login);
 
-	EXPECT_EQ(channel_answer(ch, PATIENCE_MS), RAWRC_REJ);
-	EXPECT_EQ(ch->reason, code);
+	ASSERT_EQ(channel_answer(ch, PATIENCE_MS), RAWRC_REJ);
+	ASSERT_EQ(ch->reason, code);
 }
 
-CASE(a_host_gets_32_channels_and_a_relogin_gets_them_again)
+TEST_F(rig, a_host_gets_32_channels_and_a_relogin_gets_them_again)
 {
 	struct login login = frugal_login();
 
@@ -114,12 +114,12 @@ CASE(a_host_gets_32_channels_and_a_relogin_gets_them_again)
 
 		for (int i = 1; i < 32; i++)
 			last = rig_sibling(first);
-		expect_refusal(&last->login, 0x00010006);
+		expect_refusal(_metadata, &last->login, 0x00010006);
 		make_ready(last, LUN_RAM);
 	}
 }
 
-CASE(a_host_may_leave_128_channels_behind_a_blocked_backend)
+TEST_F(rig, a_host_may_leave_128_channels_behind_a_blocked_backend)
 {
 	struct login login = frugal_login();
 
@@ -133,10 +133,10 @@ CASE(a_host_may_leave_128_channels_behind_a_blocked_backend)
 		channel_close(ch);
 	}
 	UNTIL(!rig_sum("sessions", "channels", ""));
-	expect_refusal(&login, 0x00010001);
+	expect_refusal(_metadata, &login, 0x00010001);
 }
 
-CASE(a_host_that_vanishes_is_freed_within_the_timeout)
+TEST_F(rig, a_host_that_vanishes_is_freed_within_the_timeout)
 {
 	struct channel *ch;
 	u64 began;
@@ -148,5 +148,7 @@ CASE(a_host_that_vanishes_is_freed_within_the_timeout)
 	began = now_ms();
 	expect_end(ch, -1);
 	/* Far below the default of 30 s, with room for a slow guest. */
-	EXPECT(now_ms() - began < 20000);
+	ASSERT_LT(now_ms() - began, 20000);
 }
+
+TEST_HARNESS_MAIN

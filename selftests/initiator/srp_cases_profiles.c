@@ -46,7 +46,8 @@ static void as_linux(struct channel *ch, struct iu *iu, enum direction direction
 		as_pages(ch, iu, direction, len);
 }
 
-static void round_trip(struct channel *ch, describe_fn *describe, u32 len)
+static void round_trip(struct __test_metadata *_metadata, struct channel *ch, describe_fn *describe,
+		       u32 len)
 {
 	u32 seed = len + ch->last_tag;
 
@@ -55,15 +56,15 @@ static void round_trip(struct channel *ch, describe_fn *describe, u32 len)
 		struct iu *iu = command(ch, LUN_RAM, cdb_rw(direction, 64, len));
 
 		describe(ch, iu, direction, len);
-		EXPECT(iu->len <= ch->login.iu_len);
+		ASSERT_LE(iu->len, ch->login.iu_len);
 		expect_good(exchange(ch, iu));
-		EXPECT(pattern_is(ch->memory, len, seed));
+		ASSERT_TRUE(pattern_is(ch->memory, len, seed));
 		memset(ch->memory, POISON, len);
 	}
 }
 
 /* What every initiator asks first, with room to spare: that must be UNDER, never OVER. */
-static void scan(struct channel *ch, describe_fn *describe)
+static void scan(struct __test_metadata *_metadata, struct channel *ch, describe_fn *describe)
 {
 	static const struct cdb cdbs[] = {
 		{ { 0xa0, [8] = 2 } }, { { 0x12, [3] = 2 } }, { { 0x9e, 0x10, [12] = 2 } },
@@ -75,14 +76,14 @@ static void scan(struct channel *ch, describe_fn *describe)
 
 		describe(ch, iu, IN, BLOCK);
 		rsp = exchange(ch, iu);
-		EXPECT_EQ(rsp.status, GOOD);
-		EXPECT_EQ(rsp.flags, DIUNDER);
+		ASSERT_EQ(rsp.status, GOOD);
+		ASSERT_EQ(rsp.flags, DIUNDER);
 	}
-	EXPECT_EQ(get_be(ch->memory, 8, 4), BLOCK);
+	ASSERT_EQ(get_be(ch->memory, 8, 4), BLOCK);
 }
 
 /* Fills the queue down to @reserve credits with I/O that hangs, and takes one back. */
-static void recover(struct channel *ch, int reserve, u64 tmf_tag)
+static void recover(struct __test_metadata *_metadata, struct channel *ch, int reserve, u64 tmf_tag)
 {
 	u64 stuck = 0, count = 0;
 	struct iu tmf;
@@ -99,25 +100,25 @@ static void recover(struct channel *ch, int reserve, u64 tmf_tag)
 	while (count--) {
 		struct rsp rsp = next_rsp(ch);
 
-		EXPECT(rsp.tag != stuck);
-		EXPECT_EQ(rsp.status, GOOD);
-		EXPECT_EQ(rsp.code, rsp.tag == tmf_tag ? 0 : -1);
+		ASSERT_NE(rsp.tag, stuck);
+		ASSERT_EQ(rsp.status, GOOD);
+		ASSERT_EQ(rsp.code, rsp.tag == tmf_tag ? 0 : -1);
 	}
 	expect_full_depth(ch);
 }
 
-CASE(Linux_profile)
+TEST_F(rig, Linux_profile)
 {
 	struct channel *chs[2] = { rig_host(HOST_A) };
 	struct iu reset, abort;
 
 	chs[1] = rig_sibling(chs[0]);
 	chs[1]->last_tag = 1 << 16;
-	scan(chs[0], as_linux);
+	scan(_metadata, chs[0], as_linux);
 	for (u32 len = BLOCK; len <= 256 * KIB; len *= 2)
-		round_trip(chs[len >> 10 & 1], as_linux, len);
-	EXPECT_EQ(rig_count("immediate_writes"), 5);
-	recover(chs[1], 1, 1U << 31);
+		round_trip(_metadata, chs[len >> 10 & 1], as_linux, len);
+	ASSERT_EQ(rig_count("immediate_writes"), 5);
+	recover(_metadata, chs[1], 1, 1U << 31);
 
 	/* The same tag for task management on both channels at once. */
 	iu_tsk_mgmt(&reset, 1U << 31, LUN_RAM, LUN_RESET, 0);
@@ -127,11 +128,11 @@ CASE(Linux_profile)
 	expect_code(await(chs[0], 1U << 31), 0);
 
 	/* It keeps its first receive buffers across a reconnect. */
-	EXPECT_EQ(rig_host(HOST_A)->max_ti_iu, chs[0]->max_ti_iu);
+	ASSERT_EQ(rig_host(HOST_A)->max_ti_iu, chs[0]->max_ti_iu);
 }
 
 /* Everything but the addresses of the two ports comes from the capture. */
-static struct login captured_login(void)
+static struct login captured_login(struct __test_metadata *_metadata)
 {
 	struct login login = rig_login(HOST_A);
 	char path[256], word[3];
@@ -140,9 +141,9 @@ static struct login captured_login(void)
 
 	snprintf(path, sizeof(path), "%s/selftests/fixtures/cm-req.hex", rig_env("SRPT_TOP"));
 	file = fopen(path, "r");
-	EXPECT(file);
+	ASSERT_NE(file, NULL);
 	for (size_t i = 0; i < sizeof(mad); i++) {
-		EXPECT_EQ(fscanf(file, "%2s", word), 1);
+		ASSERT_EQ(fscanf(file, "%2s", word), 1);
 		mad[i] = strtoul(word, NULL, 16);
 	}
 	fclose(file);
@@ -166,41 +167,41 @@ static struct login captured_login(void)
 }
 
 /* Without this, the next case could pass on an adapter that takes anything. */
-CASE(the_adapter_of_the_OFED_profile_refuses_a_read_depth_above_4)
+TEST_F(rig, the_adapter_of_the_OFED_profile_refuses_a_read_depth_above_4)
 {
-	struct login login = captured_login();
+	struct login login = captured_login(_metadata);
 	struct channel *ch;
 
 	login.cm.responder_resources = 8;
 	ch = rig_request(&login);
-	EXPECT_EQ(channel_answer(ch, PATIENCE_MS), RAWRC_REP);
-	EXPECT_EQ(ch->answer.initiator_depth, 8);
+	ASSERT_EQ(channel_answer(ch, PATIENCE_MS), RAWRC_REP);
+	ASSERT_EQ(ch->answer.initiator_depth, 8);
 	rig_log_misuse(false);
-	EXPECT(!channel_accept(ch, true));
+	ASSERT_FALSE(channel_accept(ch, true));
 	rig_log_misuse(true);
 }
 
-CASE(OFED_1_1_profile)
+TEST_F(rig, OFED_1_1_profile)
 {
-	struct login login = captured_login();
+	struct login login = captured_login(_metadata);
 	struct channel *ch = rig_connect(&login);
 
-	EXPECT_EQ(ch->answer.initiator_depth, 4);
-	EXPECT_EQ(ch->answer.responder_resources, 0);
-	EXPECT(ch->answer.ack_delay < 20);
-	EXPECT_EQ(ch->flags, 0);
+	ASSERT_EQ(ch->answer.initiator_depth, 4);
+	ASSERT_EQ(ch->answer.responder_resources, 0);
+	ASSERT_LT(ch->answer.ack_delay, 20);
+	ASSERT_EQ(ch->flags, 0);
 	/* Tags are slot numbers, from 0. */
 	ch->last_tag = -1;
-	scan(ch, as_linux);
-	round_trip(ch, as_linux, BLOCK);
-	round_trip(ch, as_linux, 12 * 2 * KIB);
+	scan(_metadata, ch, as_linux);
+	round_trip(_metadata, ch, as_linux, BLOCK);
+	round_trip(_metadata, ch, as_linux, 12 * 2 * KIB);
 	/* It sends task management even with no credit left. */
-	recover(ch, 0, 0x80 + 0x7f00);
+	recover(_metadata, ch, 0, 0x80 + 0x7f00);
 	expect_code(exchange(ch, management(ch, LUN_RAM, LUN_RESET, 0)), 0);
-	round_trip(ch, as_linux, 12 * 2 * KIB);
+	round_trip(_metadata, ch, as_linux, 12 * 2 * KIB);
 }
 
-CASE(iPXE_profile)
+TEST_F(rig, iPXE_profile)
 {
 	struct login login = rig_login(HOST_A);
 	struct channel *ch, *system;
@@ -214,29 +215,29 @@ CASE(iPXE_profile)
 	login.cm.responder_resources = 1;
 	login.cm.initiator_depth = 1;
 	ch = rig_connect(&login);
-	EXPECT_EQ(ch->answer.initiator_depth, 1);
+	ASSERT_EQ(ch->answer.initiator_depth, 1);
 	ch->last_tag = login.tag;
 
-	scan(ch, as_direct);
+	scan(_metadata, ch, as_direct);
 	/* It never looks at credits, and sends many more commands than there are. */
 	for (int i = 0; i < ch->granted; i++)
-		round_trip(ch, as_direct, BLOCK);
-	round_trip(ch, as_direct, 512 * KIB);
+		round_trip(_metadata, ch, as_direct, BLOCK);
+	round_trip(_metadata, ch, as_direct, 512 * KIB);
 	/* Sense is not cut to the 80 bytes, and its stated length has arrived. */
 	rsp = exchange(ch, transfer(ch, LUN_RAM, IN, 0x7fffffff, 0, BLOCK));
 	expect_sense(rsp, 0x052100);
-	EXPECT(rsp.sense_len >= 18);
+	ASSERT_GE(rsp.sense_len, 18);
 
 	/* It hands over to the operating system without a word. */
 	write_pattern(ch, LUN_RAM, 0, BLOCK, 1);
 	rig_attrib("peer_timeout_secs", 3600);
 	channel_control(ch, RAWRC_VANISH, 0);
 	system = rig_host(HOST_A);
-	EXPECT_EQ(system->flags & 3, 1);
+	ASSERT_EQ(system->flags & 3, 1);
 	expect_pattern(system, LUN_RAM, 0, BLOCK, 1);
 }
 
-CASE(WinOF_profile)
+TEST_F(rig, WinOF_profile)
 {
 	struct login login = rig_login(HOST_A);
 	struct channel *ch;
@@ -250,21 +251,21 @@ CASE(WinOF_profile)
 	login.cm.retries = 1;
 	login.cm.rnr_retries = 6;
 	ch = rig_request(&login);
-	EXPECT_EQ(channel_answer(ch, PATIENCE_MS), RAWRC_REP);
+	ASSERT_EQ(channel_answer(ch, PATIENCE_MS), RAWRC_REP);
 	channel_control(ch, RAWRC_DELAY, 0);
-	EXPECT(channel_accept(ch, true));
+	ASSERT_TRUE(channel_accept(ch, true));
 
-	scan(ch, as_pages);
-	round_trip(ch, as_pages, BLOCK);
-	round_trip(ch, as_pages, 255 * 2 * KIB);
+	scan(_metadata, ch, as_pages);
+	round_trip(_metadata, ch, as_pages, BLOCK);
+	round_trip(_metadata, ch, as_pages, 255 * 2 * KIB);
 	/* It sizes its lists by our answer, and that is too many for the count byte. */
-	EXPECT_EQ((ch->max_it_iu - 68) / 16, 258);
-	round_trip(ch, as_pages, 258 * 2 * KIB);
-	recover(ch, 2, 0x10000);
+	ASSERT_EQ((ch->max_it_iu - 68) / 16, 258);
+	round_trip(_metadata, ch, as_pages, 258 * 2 * KIB);
+	recover(_metadata, ch, 2, 0x10000);
 }
 
 /* The target probes it several times meanwhile, which must not show. */
-CASE(an_idle_initiator_holds_all_its_credits_and_is_sent_nothing)
+TEST_F(rig, an_idle_initiator_holds_all_its_credits_and_is_sent_nothing)
 {
 	struct channel *ch = rig_host(HOST_A);
 	u64 sent;
@@ -277,7 +278,7 @@ CASE(an_idle_initiator_holds_all_its_credits_and_is_sent_nothing)
 	expect_full_depth(ch);
 }
 
-CASE(a_new_LUN_raises_a_unit_attention_and_no_AER_REQ)
+TEST_F(rig, a_new_LUN_raises_a_unit_attention_and_no_AER_REQ)
 {
 	struct channel *ch = rig_host(HOST_B);
 	char lun[256], mapping[256], link[300];
@@ -291,17 +292,17 @@ CASE(a_new_LUN_raises_a_unit_attention_and_no_AER_REQ)
 	listed = get_be(ch->memory, 0, 4);
 	make_ready(ch, LUN_RAM);
 
-	EXPECT(!mkdir(mapping, 0755) && !symlink(lun, link));
+	ASSERT_TRUE(!mkdir(mapping, 0755) && !symlink(lun, link));
 	expect_silence(ch, 100);
 	expect_sense(await(ch, submit(ch, command(ch, LUN_RAM, CDB(0)))), 0x063f0e);
 	exchange(ch, command_with(ch, LUN_RAM, CDB(0xa0, [8] = 2), IN, 0, BLOCK));
-	EXPECT_EQ(get_be(ch->memory, 0, 4), listed + 8);
+	ASSERT_EQ(get_be(ch->memory, 0, 4), listed + 8);
 	make_ready(ch, 40);
-	EXPECT(!unlink(link) && !rmdir(mapping));
+	ASSERT_TRUE(!unlink(link) && !rmdir(mapping));
 }
 
 /* Two targets with one disk, as multipath sees them. */
-CASE(two_paths_show_one_NAA_identifier_and_distinct_ports)
+TEST_F(rig, two_paths_show_one_NAA_identifier_and_distinct_ports)
 {
 	struct login login = rig_login(HOST_A);
 	const u8 *naa[2], *port[2];
@@ -314,6 +315,8 @@ CASE(two_paths_show_one_NAA_identifier_and_distinct_ports)
 		login.target[0] = 0x200601045300030b;
 		login.cm.service_id = login.target[0];
 	}
-	EXPECT_MEMEQ(naa[0], naa[1], 4U + naa[0][3]);
-	EXPECT(memcmp(port[0], port[1], 4U + port[0][3]));
+	ASSERT_EQ(memcmp(naa[0], naa[1], 4U + naa[0][3]), 0);
+	ASSERT_TRUE(memcmp(port[0], port[1], 4U + port[0][3]));
 }
+
+TEST_HARNESS_MAIN

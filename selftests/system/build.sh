@@ -6,8 +6,8 @@
 
 # shellcheck source=selftests/system/lib/host.sh
 . "$(dirname "$0")/lib/host.sh"
-# shellcheck source=selftests/host/tap.sh
-. selftests/host/tap.sh
+# shellcheck source=selftests/host/common.sh
+. selftests/host/common.sh
 
 ROOT=$WORK/root
 SOURCE=$ROOT/usr/src/srpt-ng-$(< VERSION)
@@ -16,7 +16,7 @@ OFED=$WORK/ofed
 # quietly COMMAND...: show the end of its output only if it fails.
 quietly()
 {
-	"$@" &> "$WORK/output" || complain "$(tail -n 20 "$WORK/output")"
+	"$@" &> "$WORK/output" || fail "$(tail -n 20 "$WORK/output")"
 }
 
 installs()

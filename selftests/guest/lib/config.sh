@@ -187,5 +187,5 @@ targetcli_run()
 {
 	OUTPUT=$({ echo 'set global auto_save_on_exit=false color_mode=false'; cat; echo exit; } |
 		targetcli 2>&1) && [[ $OUTPUT != *Traceback* ]] && return
-	fail "targetcli: ${OUTPUT//$'\n'/$'\n# '}"
+	fail "targetcli: $OUTPUT"
 }

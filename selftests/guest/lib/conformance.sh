@@ -43,18 +43,23 @@ map_lun()
 # cases GROUP [CASE...]: each case of srp_cases_GROUP becomes a test point.
 cases()
 {
-	local line name plan=none ran=0
+	local group=$1 line name plan=none ran=0 options=()
 
+	for name in "${@:2}"; do
+		options+=(-t "$name")
+	done
 	while IFS= read -r line; do
-		name=${line##* }
+		name=${line#*ok * } name=${name%% # *} name=${name#rig.} name="$group: ${name//[_.]/ }"
 		case $line in
-		'ok '*)		check "$1: ${name//_/ }" true; ((++ran)) ;;
-		'not ok '*)	check "$1: ${name//_/ }" false; ((++ran)) ;;
-		1..*)		plan=${line#1..} ;;
-		'TAP '*)	;;
-		*)		echo "$line" ;;
+		'ok '*' # SKIP '*)	skip "$name" "${line#* # SKIP }"; ((++ran)) ;;
+		'ok '*' # '* | 'not ok '*)
+					check "$name" false; ((++ran)) ;;
+		'ok '*)			check "$name" true; ((++ran)) ;;
+		1..*)			plan=${line#1..} ;;
+		'TAP '* | '#  '* | '# Starting '* | '# PASSED: '* | '# Totals: '*) ;;
+		*)			echo "$line" ;;
 		esac
-	done < <("srp_cases_$1" "${@:2}")
-	must equal "$ran" "$plan" "cases of $1"
+	done < <("srp_cases_$group" "${options[@]}" 2>&1)
+	must equal "$ran" "$plan" "cases of $group"
 	must holds "$ran > 0 && ($# == 1 || $ran == $# - 1)"
 }

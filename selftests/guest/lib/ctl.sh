@@ -22,7 +22,7 @@ ctl_exits()
 
 	srptctl "${@:2}" &> "$TMPDIR/out" || status=$?
 	IFS= read -r -d '' OUT < "$TMPDIR/out"
-	((status == $1)) || fail "srptctl ${*:2}: exit code $status, not $1: ${OUT//$'\n'/$'\n# '}"
+	((status == $1)) || fail "srptctl ${*:2}: exit code $status, not $1: $OUT"
 }
 
 ctl()

@@ -5,13 +5,13 @@
 # fits TEXT REGEX
 fits()
 {
-	[[ $1 =~ $2 ]] || fail "nothing matches '$2' in: ${1//$'\n'/$'\n# '}"
+	[[ $1 =~ $2 ]] || fail "nothing matches '$2' in: $1"
 }
 
 # lacks TEXT PART
 lacks()
 {
-	[[ $1 != *"$2"* ]] || fail "'$2' is in: ${1//$'\n'/$'\n# '}"
+	[[ $1 != *"$2"* ]] || fail "'$2' is in: $1"
 }
 
 # refused LOGIN-COMMAND...

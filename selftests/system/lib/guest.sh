@@ -19,7 +19,7 @@ BOOT=1
 reboot_and_go_on()
 {
 	((++BOOT))
-	declare -p BOOT tap_count tap_failures "$@" > /root/progress
+	declare -p BOOT "${!KTAP_@}" "$@" > /root/progress
 	: > /run/rebooting
 	systemctl reboot
 	exit

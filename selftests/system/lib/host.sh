@@ -10,7 +10,7 @@ set -uo pipefail
 
 WORK=$BUILD/system/$(basename "$0" .sh)
 SHARE=$WORK/share
-rm -rf "$WORK" && mkdir -p "$SHARE" && cd "$TOP" || exit
+rm -rf "$WORK" && mkdir -p "$SHARE" && cd "$TOP" && kbuild -s build/kselftest || exit
 
 # boot_system KERNEL SCRIPT [QEMU-ARGUMENT...]: boot the installed Debian on a
 # scratch copy of its disk, and run a script of selftests/system/guest at each
@@ -23,6 +23,7 @@ boot_system()
 		modules=$("$LAB/modules" "$1") || return
 	mkdir -p "$SHARE"/selftests/{guest,system} && cp "$modules"/updates/{swib,ib_srpt}.ko "$SHARE" &&
 		cp -r selftests/guest/lib "$SHARE/selftests/guest" &&
+		cp -r --parents selftests/lib build/kselftest "$SHARE" &&
 		cp -r selftests/system/{guest,lib} "$SHARE/selftests/system" || return
 	cat > "$SHARE/job" <<- END
 		export SRPT_TOP=/run/lab SRPT_KERNEL=$1 SRPT_IN_TREE=0 SRPT_TEST_SLOWDOWN=3

@@ -19,6 +19,7 @@ SAN_CFLAGS	 = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 TOOLS		:=
 GUEST_PROGS	:=
 HOST_TESTS	:=
+SUITE		 = $(LAB)/suite $(if $(RESUME),--resume)
 HOST_RESULTS	:= $(BUILD)/results/host.results
 
 .DEFAULT_GOAL := all
@@ -27,8 +28,8 @@ MAKEFLAGS += --no-print-directory
 
 include $(wildcard tools/build.mk selftests/*/build.mk) install.mk
 
-.PHONY: all modules tools guest-programs host-programs setup demo test test-host test-debug test-system \
-	test-newest lint docs clean help
+.PHONY: all modules tools guest-programs host-programs list-host-tests setup demo test test-all \
+	test-host test-debug test-system test-newest test-times lint docs clean help
 
 all: modules tools
 
@@ -43,6 +44,9 @@ guest-programs: $(GUEST_PROGS)
 
 host-programs: $(HOST_TESTS)
 
+list-host-tests:
+	@printf '%s\n' $(HOST_TESTS)
+
 setup:
 	@$(LAB)/setup
 
@@ -51,8 +55,11 @@ demo: ## Export a disk and use it, in a guest; needs no RDMA hardware
 	@$(MAKE) -s -j$(shell nproc) tools
 	@$(LAB)/run --no-build --no-slub-debug -- selftests/demo/demo.sh
 
-test: ## Run the host tests, and the guest tests on Linux 6.12 and 6.1
-	@$(LAB)/suite host 6.12 6.1
+test: ## Run each test once: on the host, or in a guest on Linux 6.12 or 6.1
+	@$(SUITE) test
+
+test-all: ## Run every test on every kernel; RESUME=1 runs only what has not passed
+	@$(SUITE) all
 
 test-host: setup ## Run the host tests alone, or those matching T=<text>
 	@$(MAKE) -s tools host-programs
@@ -60,13 +67,16 @@ test-host: setup ## Run the host tests alone, or those matching T=<text>
 		$(if $(T),$(foreach t,$(HOST_TESTS),$(if $(findstring $(T),$(t)),$(t))),$(HOST_TESTS))
 
 test-debug: ## Run the guest tests on a kernel with KASAN, lockdep and kmemleak
-	@$(LAB)/suite debug
+	@$(SUITE) debug
 
 test-system: ## Install, reboot, and fail over between gateways, in whole guest systems
-	@$(LAB)/suite system
+	@$(SUITE) system
 
 test-newest: ## Run the guest tests on the newest kernel in Debian's backports
-	@$(LAB)/suite newest
+	@$(SUITE) newest
+
+test-times: ## Put the last run's times into selftests/lab/schedule
+	@$(LAB)/plan --refresh
 
 lint: setup ## Check style and run the static checkers, on everything or on FILES=<files>
 	@$(LAB)/lint $(FILES) -- $(USER_CFLAGS) $(CTL_CFLAGS) $(LINT_CFLAGS)

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The examples of Documentation/configfs.rst work, and Documentation/ABI has an
 # entry for every file and key that the driver has, and for no other.
-# lab: kernels=6.12
 # shellcheck source=selftests/guest/lib/config.sh
 . "$(dirname "$0")/lib/config.sh"
 

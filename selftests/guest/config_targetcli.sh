@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # Unmodified targetcli and targetctl: they set up, list, save, restore and clear
 # our targets, and restore what was saved under the kernel's own ib_srpt.
-# lab: kernels=6.12
 
 # shellcheck source=selftests/guest/lib/config.sh
 . "$(dirname "$0")/lib/config.sh"

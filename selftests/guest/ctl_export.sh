@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # From a block device to a disk on the initiator in one command, over
 # InfiniBand; then saving it, clearing it and bringing it back.
-# lab: kernels=6.12,6.1,newest
 # shellcheck disable=SC2317
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"

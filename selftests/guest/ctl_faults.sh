@@ -3,7 +3,7 @@
 # An apply that fails at any step leaves the earlier configuration, and one that
 # is killed at any step is completed by the next. The two files differ in every
 # kind of step that a plan has. At full scale no step is passed over.
-# lab: kernels=6.12 timeout=1800
+# lab: timeout=1800
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"
 

@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # srptctl while a host is logged in over soft-RoCE.
-# lab: kernels=6.12
 # shellcheck disable=SC2317
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The manual's examples, run as they are written but for the names of adapters
 # and of the initiator's disk. What the manual shows of their output must appear.
-# lab: kernels=6.12
 # shellcheck disable=SC2317
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"

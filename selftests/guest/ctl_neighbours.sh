@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # srptctl beside another srptctl, another fabric, targetcli and the kernel's own
 # ib_srpt.
-# lab: kernels=6.12
 # shellcheck disable=SC2317
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # srptctl doctor on the module: absent, the kernel's own, outdated, or built for
 # another RDMA stack. The module's file changes only in the guest's overlay.
-# lab: kernels=6.12
+# lab: not debug: its modules have no symbol versions to falsify
 
 # shellcheck source=selftests/guest/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"

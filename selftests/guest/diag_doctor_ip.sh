@@ -4,7 +4,6 @@
 #
 #	rxe0 on lab0				plain, 198.51.100.1, no RDMA
 #	rxe1 on near, 203.0.113.1 <-- veth -->	far, 203.0.113.2, no RDMA
-# lab: kernels=6.12
 
 # shellcheck source=selftests/guest/lib/io.sh
 . "$(dirname "$0")/lib/io.sh"

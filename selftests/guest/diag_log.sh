@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What the driver logs and when it keeps quiet, dynamic debug, and tracepoints.
-# lab: kernels=6.12,6.1,newest
 
 # shellcheck source=selftests/guest/lib/io.sh
 . "$(dirname "$0")/lib/io.sh"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each allocation that a login, its I/O and its logout make, in the driver or in
 # what it calls, fails in turn: selftests/initiator/srp_starve.c.
-# lab: kernels=debug
+# lab: only debug: stock kernels cannot inject failed allocations
 
 # shellcheck source=selftests/guest/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"

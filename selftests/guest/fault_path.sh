@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # An initiator that goes without a word: its session is freed in time, and each
 # channel logs one line.
+# lab: parallel numa
 
 # shellcheck source=selftests/guest/lib/io.sh
 . "$(dirname "$0")/lib/io.sh"

@@ -5,6 +5,7 @@
 # fixed order. The seed repeats the faults, but not their timing.
 #
 #   soak-writer -> ib_srp, 2 channels -> cable 1 -> iblock -> dm -> /dev/ram0
+# lab: parallel numa
 
 # shellcheck source=selftests/guest/lib/io.sh
 . "$(dirname "$0")/lib/io.sh"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Mutated IUs and refused logins, while a good host's verified job runs on. At
 # full scale there are 100,000 and 10,000. SRPT_STORM_SEED chooses other mutations.
-# lab: kernels=6.12,debug track
+# lab: track
 
 # shellcheck source=selftests/guest/lib/config.sh
 . "$(dirname "$0")/lib/config.sh"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Verified I/O from the stock initiator over soft-iWARP.
-# lab: kernels=debug
+# lab: only debug: stock kernels have no soft-iWARP
 
 # shellcheck source=selftests/guest/lib/matrix.sh
 . "$(dirname "$0")/lib/matrix.sh"

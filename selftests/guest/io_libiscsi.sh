@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # libiscsi's SCSI tests fail nothing over SRP that they pass over tcm_loop, which
 # has the same LIO behind it and no transport.
-# lab: kernels=6.12
 
 # shellcheck source=selftests/guest/lib/io.sh
 . "$(dirname "$0")/lib/io.sh"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Verified I/O from the stock initiator over soft-RoCE, through the RDMA CM.
-# lab: kernels=6.12,6.1,newest track
+# lab: track
 
 # shellcheck source=selftests/guest/lib/matrix.sh
 . "$(dirname "$0")/lib/matrix.sh"

@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # No read returns what belongs to another host or to the kernel, and nothing
 # writes through a read-only mapping: selftests/initiator/srp_cases_isolation.c.
-# lab: kernels=6.12,6.1,debug
 
 # shellcheck source=selftests/guest/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"

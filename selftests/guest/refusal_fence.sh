@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # The refusals that a relogin can meet while it waits for a write of its earlier
 # channel, which a backend holds. The last takes the full minute.
-# lab: kernels=6.12
 
 # shellcheck source=selftests/guest/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Refused logins on iWARP, where private data is not padded and so can be short.
-# lab: kernels=debug
+# lab: only debug: stock kernels have no soft-iWARP
 
 # shellcheck source=selftests/guest/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"

@@ -5,7 +5,11 @@
 LAB=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 TOP=${LAB%/selftests/lab}
 BUILD=$TOP/build
+RESULTS=$BUILD/results
 CACHE=$(realpath -m "${SRPT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/srpt-ng}")
+
+# The script "kernel" says where each comes from.
+KERNELS=(6.12 6.1 newest debug)
 
 # Newer models cost more to emulate, and copy a byte at a time. QEMU 7.2 corrupts
 # the flags in CMPXCHG16B: see selftests/cpu/flags.c.
@@ -44,32 +48,18 @@ kbuild()
 		make --no-print-directory -j"$(nproc)" "$@"
 }
 
-# depends PACKAGE REGEX: the packages that PACKAGE depends on and REGEX matches.
-depends()
+is_kernel()
 {
-	apt-cache depends "$1" | awk '$1 ~ /Depends:$/ { print $2 }' | grep -E "$2" ||
-		die "apt knows no $1: run 'apt-get update', with Debian 12's security suite enabled"
+	[[ $1 && " ${KERNELS[*]} " == *" $1 "* ]]
 }
 
-# unpack DIR PACKAGE...: the packages' files, without installing them.
-unpack()
+# cpu_ticks PID: set TICKS to the hundredths of a second of CPU time that the process
+# and its reaped children have used. Unlike the clock, a busy host hardly changes them.
+cpu_ticks()
 {
-	local dir=$1 deb
+	local stat
 
-	shift
-	say "downloading $*"
-	mkdir -p "$dir"
-	(cd "$dir" && apt-get -o APT::Sandbox::User="$(id -un)" download "$@" >&2) ||
-		die "the download failed: run 'apt-get update' and try again"
-	for deb in "$dir"/*.deb; do
-		say "unpacking ${deb##*/}"
-		dpkg-deb -x "$deb" "$dir"
-		rm "$deb"
-	done
-}
-
-# Debian's versions move often, but only when the package lists do.
-newer_than_apt()
-{
-	[[ -e $1 && $1 -nt /var/lib/apt/lists ]]
+	read -r stat 2> /dev/null < "/proc/$1/stat" || return
+	read -ra stat <<< "${stat##*) }"
+	TICKS=$((stat[11] + stat[12] + stat[13] + stat[14]))
 }

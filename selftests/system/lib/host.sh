@@ -5,6 +5,8 @@
 set -uo pipefail
 # shellcheck source=selftests/lab/host.sh
 . "$(dirname "$0")/../lab/host.sh"
+# shellcheck source=selftests/lab/qemu.sh
+. "$LAB/qemu.sh"
 # shellcheck source=selftests/lab/tap.sh
 . "$LAB/tap.sh"
 
@@ -17,7 +19,7 @@ rm -rf "$WORK" && mkdir -p "$SHARE" && cd "$TOP" && kbuild -s build/kselftest ||
 # boot. The guest sees SHARE as /run/lab, and nothing else of the host.
 boot_system()
 {
-	local kernel image modules console=$WORK/console-$1.log
+	local kernel image modules accel console=$WORK/console-$1.log
 
 	kernel=$("$LAB/kernel" "$1") && image=$("$TOP/selftests/system/image") &&
 		modules=$("$LAB/modules" "$1") || return
@@ -31,7 +33,8 @@ boot_system()
 		export HOME=/root TMPDIR=/tmp LC_ALL=C DEBIAN_FRONTEND=noninteractive
 		/run/lab/selftests/system/guest/$2 2>&1 | cat > /dev/virtio-ports/output
 	END
-	qemu-system-x86_64 -M q35,sata=off,smbus=off -accel tcg,thread=single -cpu "$EMULATED_CPU" \
+	accelerator "$kernel/vmlinux"
+	qemu-system-x86_64 -M q35,sata=off,smbus=off "${accel[@]}" \
 		-smp 1 -m 2048 -nodefaults -no-user-config -nic none -display none \
 		-kernel "$kernel/vmlinux" -initrd "$image/initrd.img-$(< "$kernel/release")" \
 		-append 'root=/dev/vda rw fsck.mode=skip console=ttyS0 loglevel=5 panic_on_warn=1

@@ -4,8 +4,8 @@
 
 # shellcheck source=selftests/system/lib/host.sh
 . "$(dirname "$0")/lib/host.sh"
-# shellcheck source=selftests/host/tap.sh
-. selftests/host/tap.sh
+# shellcheck source=selftests/host/common.sh
+. selftests/host/common.sh
 
 # on_host_with SCRIPT COMMAND: run COMMAND in a guest, whose copy of the host's files
 # SCRIPT has changed. The guest's first shell reads BASH_ENV before anything else.
@@ -23,7 +23,7 @@ ignores_installed_kernel()
 		      echo options ib_srpt srpt_srq_size=77 > /etc/modprobe.d/site.conf" \
 		'modprobe -a swib ib_srpt && test -d /proc/driver/ib_srpt &&
 		 grep -v -x 77 /sys/module/ib_srpt/parameters/srpt_srq_size' ||
-		complain "$(< "$WORK/output")"
+		fail "$(< "$WORK/output")"
 }
 
 refuses_another_driver()
@@ -33,7 +33,7 @@ refuses_another_driver()
 	! on_host_with "mkdir /run/modprobe.d
 			echo install ib_srpt insmod \"'$in_tree'\" > /run/modprobe.d/swap.conf" true &&
 		grep -q 'modprobe ib_srpt does not load' "$WORK/output" && return
-	complain "$(< "$WORK/output")"
+	fail "$(< "$WORK/output")"
 }
 
 kernel=$("$LAB/kernel" 6.12) || exit

@@ -24,7 +24,7 @@ serves()
 }
 
 must ctl_begin
-must load loop ext4 crc32c_generic
+must load loop ext4
 cd "$TMPDIR" || exit
 must truncate -s 4M a b c
 must attach a b
@@ -34,10 +34,14 @@ must mkdir mnt
 must mount /dev/loop0 mnt
 check "a mounted device is refused" ctl_refuses "mounted on $TMPDIR/mnt" export /dev/loop0 "${TO[@]}"
 must umount mnt
-must quietly mkswap /dev/loop1
-must swapon /dev/loop1
-check "so is swap" ctl_refuses "in use as swap" export /dev/loop1 "${TO[@]}"
-must swapoff /dev/loop1
+if [[ -e /proc/swaps ]]; then
+	must quietly mkswap /dev/loop1
+	must swapon /dev/loop1
+	check "so is swap" ctl_refuses "in use as swap" export /dev/loop1 "${TO[@]}"
+	must swapoff /dev/loop1
+else
+	skip "so is swap" "this kernel has no swap"
+fi
 check "and a file behind a loop device" ctl_refuses "attached to /dev/loop0" export a "${TO[@]}"
 check "none of that loaded the driver" test ! -e /sys/module/ib_srpt
 check "not being root has its own message" \
@@ -52,7 +56,7 @@ cat > hand <<- END
 END
 must ctl apply hand
 serial_a=$(serial_of a) serial_b=$(serial_of b)
-check "derived serials differ by name" test -n "$serial_a" -a "$serial_a" != "$serial_b"
+check "derived serials differ by name" differs "$serial_a" "$serial_b"
 must ctl save
 
 must attach b a
@@ -90,5 +94,5 @@ check "as the same disk" serves b loop1 "$serial_b"
 must attach b a
 must put /etc/machine-id fedcba9876543210fedcba9876543210
 must ctl apply hand
-check "another machine derives other serials" test "$(serial_of a)" != "$serial_a"
+check "another machine derives other serials" differs "$(serial_of a)" "$serial_a"
 finish

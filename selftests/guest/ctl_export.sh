@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # From a block device to a disk on the initiator in one command, over
 # InfiniBand; then saving it, clearing it and bringing it back.
-# shellcheck disable=SC2317
+# shellcheck disable=SC2317,SC2154
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"
 
@@ -52,7 +52,7 @@ must paste_commands
 check "the printed rescan finds it" srp_disks 2
 check "it is read-only" equal "$(< "/sys/block/${DISKS[1]##*/}/ro")" 1
 
-identities=$(disk_identities)
+must capture identities disk_identities
 check "save" ctl_says "Saved in $CONF" save
 check "apply then does nothing" ctl_says "Nothing to change" apply
 start=$SECONDS

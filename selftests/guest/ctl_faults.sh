@@ -40,9 +40,9 @@ cat > two <<- END
 END
 
 sweep=$SRPT_TOP/build/ctl/sweep
-check "a failure at any step is rolled back" "$sweep" fail one two 1
-check "also on the way back" "$sweep" fail two one "$(scaled 5 1)"
-check "a kill at any step is made good by the next apply" "$sweep" kill one two "$(scaled 5 1)"
+check "a failure at any step is rolled back" "$sweep" fail one two "$(scaled 3 1)"
+check "also on the way back" "$sweep" fail two one "$(scaled 7 1)"
+check "a kill at any step is made good by the next apply" "$sweep" kill one two "$(scaled 7 1)"
 
 # No injection here: the kernel itself refuses a service ID that the CM reserves.
 must ctl apply one

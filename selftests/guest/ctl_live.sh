@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # srptctl while a host is logged in over soft-RoCE.
-# shellcheck disable=SC2317
+# shellcheck disable=SC2317,SC2154
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"
 
@@ -18,7 +18,7 @@ has_written_more_than()
 verify_until_told()
 {
 	until [[ -e $TMPDIR/stop ]]; do
-		fio_verify "$1" --size=2m --bsrange=4k-16k --rate_iops=40 || return
+		fio_verify "$1" --size=1m --bsrange=16k-32k --rate_iops=40 || return
 	done
 }
 
@@ -45,7 +45,7 @@ check "a subnet is allowed with a warning" said "share one ACL"
 check "the printed lines log in" paste_commands
 must one_login
 must srp_disks
-before=$(channels)
+must capture before channels
 
 verify_until_told "$DISK" &
 writer=$!
@@ -76,7 +76,7 @@ check "apply warns that it would" ctl_says "lose it for a moment" apply --dry-ru
 sg_turs "$DISK" &> /dev/null
 must quietly sg_persist --out --register --param-sark=abcd --param-aptpl "$DISK"
 must quietly sg_persist --out --reserve --param-rk=abcd --prout-type=1 "$DISK"
-session=$(srpt_get sessions session)
+must capture session srpt_get sessions session
 check "disconnect takes a label" ctl_says "Closed session $session" disconnect 'web "1"'
 check "and the session goes" wait_for 30 srpt_count_is 0 sessions "session=$session"
 must srp_logout

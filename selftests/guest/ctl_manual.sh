@@ -70,7 +70,7 @@ use_and_undo()
 
 must ctl_begin
 must modprobe brd rd_nr=1 rd_size=8192
-must load sd_mod ext4 crc32c_generic
+must load sd_mod ext4
 must mkdir -p /dev/vg0 /srv /mnt
 defer rm -rf /dev/vg0 /srv/logs.img /srv/images.img
 must ln -s ../ram0 /dev/vg0/data

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # srptctl beside another srptctl, another fabric, targetcli and the kernel's own
 # ib_srpt.
-# shellcheck disable=SC2317
+# shellcheck disable=SC2317,SC2154
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"
 
@@ -64,8 +64,8 @@ must run_targetcli "/backstores/ramdisk create made 1M" "/srpt create $GID" \
 	"/srpt/ib.$GID/acls create 00000000000000000011223344550b02" "ls /"
 check "targetcli lists what srptctl made, and the rest" said "[fileio/disk3 (" "[fileio/theirs (" \
 	"ib.00000000000000000011223344550b01" "naa.5001405000000001"
-check "without an error" not eval "grep -E 'Traceback|Error' <<< \"\$OUT\""
-serial=$(serial_of made)
+check "without an error" not grep -E 'Traceback|Error' <<< "$OUT"
+must capture serial serial_of made
 must ctl save
 check "save captures what targetcli made" contains "$(< $CONF)" "serial = \"$serial\""
 check "but no backstore that SRP does not use" not grep unused $CONF
@@ -85,7 +85,7 @@ must mkdir $SRPT
 must backstore_ramdisk old 1
 must target_export old
 must rdma_cm_listen
-serial=$(serial_of old)
+must capture serial serial_of old
 check "under the kernel's own driver, a change is refused with the way out" \
 	ctl_refuses "the kernel's own ib_srpt is loaded" target add new
 check "save works" ctl save

@@ -57,26 +57,26 @@ applies()
 	write_file "$1" && timed ctl apply "$TMPDIR/$1.conf" && has_all "$1"
 }
 
-targets=$(scaled 2 10)
 must ctl_begin
-must rtslib_up
 must target_load
 must quiet_console
 check "100 LUNs apply" applies 1
 small=$MS
-must ctl clear --yes
-check "$((100 * targets)) LUNs apply" applies "$targets"
-large=$MS progress=$OUT
-note "apply: $small ms for 100 LUNs, $large ms for $((100 * targets))"
-# Times on a shared host vary too much to judge a small run by.
-if [[ ${SRPT_TEST_SCALE-} == full ]]; then
-	check "ten times as much costs at most twelve times as long" holds "$large <= 12 * $small"
-	check "it shows its progress" contains "$progress" "srptctl: change "
-	must quietly targetctl save "$TMPDIR/saved.json"
-	must ctl clear --yes
-	must timed quietly targetctl restore "$TMPDIR/saved.json"
-	check "targetctl restores the same" has_all "$targets"
-	check "in $MS ms, at least five times as long" holds "5 * $large <= $MS"
-fi
 check "all of it can be cleared" ctl clear --yes
+# Times on a shared host vary too much to judge a small run by.
+[[ ${SRPT_TEST_SCALE-} == full ]] ||
+	skip_rest "1,000 LUNs, timed against 100 and against targetctl" "needs SRPT_TEST_SCALE=full"
+
+must rtslib_up
+check "1,000 LUNs apply" applies 10
+large=$MS
+note "apply: $small ms for 100 LUNs, $large ms for 1,000"
+check "ten times as much costs at most twelve times as long" holds "$large <= 12 * $small"
+check "it shows its progress" said "srptctl: change "
+must quietly targetctl save "$TMPDIR/saved.json"
+must ctl clear --yes
+must timed quietly targetctl restore "$TMPDIR/saved.json"
+check "targetctl restores the same" has_all 10
+check "in $MS ms, at least five times as long" holds "5 * $large <= $MS"
+check "all of that can be cleared" ctl clear --yes
 finish

@@ -204,7 +204,7 @@ check "unexport spares the hosts and targets that the missing disk needs" \
 	eval 'exits 0 "" unexport two --save && grep -q "label = \"web\"" "$CONF"'
 check "but save refuses once its target was removed" \
 	eval 'exits 0 "" target remove all && exits 1 "its target is gone" save'
-check "--force drops it" eval 'exits 0 Saved save --force && ! grep one\" "$CONF"'
+check "--force drops it" eval 'exits 0 Saved save --force && not grep one\" "$CONF"'
 
 rm etc/machine-id
 printf '%s\n' 'version = 1; targets = ({ label = "a"; });' > labelled

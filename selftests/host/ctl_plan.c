@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Properties of plans between random configurations, on a mock of LIO.  The
- * seeds are fixed; SRPT_SEED moves them and SRPT_ROUNDS runs more.
+ * seeds are fixed; SRPT_SEED moves them and SRPT_ROUNDS, or
+ * SRPT_TEST_SCALE=full, runs more.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -16,7 +17,8 @@
 
 #include "leaks.h"
 
-#define DEFAULT_ROUNDS	60
+#define DEFAULT_ROUNDS	25
+#define FULL_ROUNDS	200
 #define DISKS		4
 #define LUNS		3
 
@@ -237,10 +239,12 @@ typedef void round_fn(struct __test_metadata *_metadata, const char *from, const
 static void each_round(struct __test_metadata *_metadata, unsigned int first_seed, round_fn *round)
 {
 	__autofree char *from = xstrdup("version = 1;");
+	const char *scale = getenv("SRPT_TEST_SCALE");
+	unsigned int rounds = scale && str_eq(scale, "full") ? FULL_ROUNDS : DEFAULT_ROUNDS;
 
 	seed = first_seed + setting("SRPT_SEED", 0);
 	state = seed;
-	for (unsigned int i = setting("SRPT_ROUNDS", DEFAULT_ROUNDS); i; i--) {
+	for (unsigned int i = setting("SRPT_ROUNDS", rounds); i; i--) {
 		__autofree char *to = next_file();
 		size_t steps = apply(_metadata, to, NULL);
 

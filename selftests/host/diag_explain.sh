@@ -11,13 +11,15 @@ SRPTCTL=build/tools/san/srptctl
 PASTES=selftests/explain/pastes
 FIXTURES=selftests/fixtures
 
-# One line for each finding in standard input, with all that it says but its place.
+# One line for each finding, with all that it says but its place.
+SUMMARY='.findings[] | [
+	"\(.level) \(.id): \(.title | sub(" on line [0-9]+"; "")).",
+	(.certain[] | "Certain: " + .), (.likely[] | "Likely: " + sub("line [0-9]+"; "")),
+	(.next[] | "Next: " + .), (.fields | to_entries[] | "\(.key)=\(.value);")] | join(" ")'
+
 summary()
 {
-	"$SRPTCTL" explain --json | jq -r '.findings[] | [
-		"\(.level) \(.id): \(.title | sub(" on line [0-9]+"; "")).",
-		(.certain[] | "Certain: " + .), (.likely[] | "Likely: " + sub("line [0-9]+"; "")),
-		(.next[] | "Next: " + .), (.fields | to_entries[] | "\(.key)=\(.value);")] | join(" ")'
+	"$SRPTCTL" explain --json | jq -r "$SUMMARY"
 }
 
 # says TEXT REGEX...: each matches one finding, or none if it starts with "!".
@@ -28,7 +30,7 @@ says()
 	found=$(summary <<< "$1") || fail "explain failed on: $1" || return
 	for regex in "${@:2}"; do
 		if [[ $regex == '!'* ]]; then
-			! grep -qE -e "${regex#!}" <<< "$found"
+			not grep -qE -e "${regex#!}" <<< "$found"
 		else
 			grep -qE -e "$regex" <<< "$found"
 		fi || fail "expected $regex in: $found" || return
@@ -45,15 +47,18 @@ spaced() { sed G; }
 coloured() { sed 's/.*/\x1b[1;31m&\x1b[0m/'; }
 logged() { sed 's/^/Mar 13 14:02:11 db1 kernel: [ 8812.104551] /'; }
 
-# survives TEXT MANGLER...
+# survives TEXT MANGLER...: jq is slow to start, so one run of it takes all the results.
 survives()
 {
-	local expected mangler got
+	local mangler text results i manglers=(cat "${@:2}")
 
-	expected=$(summary <<< "$1" | sort) || return
-	for mangler in "${@:2}"; do
-		got=$($mangler <<< "$1" | summary | sort) && [[ $got == "$expected" ]] ||
-			fail "after $mangler: $got" || return
+	text=$(for mangler in "${manglers[@]}"; do
+		$mangler <<< "$1" | "$SRPTCTL" explain --json || fail "explain failed after $mangler" || exit
+	done | jq -c "[$SUMMARY] | sort") || return
+	mapfile -t results <<< "$text"
+	equal ${#results[@]} ${#manglers[@]} results && differs "${results[0]}" '[]' || return
+	for i in "${!manglers[@]}"; do
+		equal "${results[i]}" "${results[0]}" "after ${manglers[i]}" || return
 	done
 }
 
@@ -170,7 +175,7 @@ same_as_capture()
 	local got
 
 	got=$(summary <<< "$1" | sort)
-	[[ $got == "$capture" ]] || fail "$(diff <(echo "$capture") <(echo "$got") | cut -c -200)"
+	[[ $got && $got == "$capture" ]] || fail "$(diff <(echo "$capture") <(echo "$got") | cut -c -200)"
 }
 
 the_capture()
@@ -302,10 +307,12 @@ nothing_known()
 # cost MEGABYTES TEXT: set CENTISECONDS and KILOBYTES for that much of it.
 cost()
 {
-	local user
+	local report user status
 
-	read -r user KILOBYTES < <(yes "$2" | head -c "$1"MB |
-		/usr/bin/time -q -f '%U %M' build/tools/srptctl explain 2>&1 > /dev/null | tail -n 1)
+	report=$(yes "$2" | head -c "$1"MB |
+		/usr/bin/time -f '%U %M %x' build/tools/srptctl explain 2>&1 > /dev/null | tail -n 2)
+	read -r user KILOBYTES status <<< "${report##*$'\n'}"
+	[[ $status == [01] && $report != *'by signal'* ]] || fail "explain failed: $report" || return
 	CENTISECONDS=$((10#${user/./}))
 }
 
@@ -314,9 +321,9 @@ scales()
 	local size=10 small memory
 
 	[[ ${SRPT_TEST_SCALE-} != full ]] || size=100
-	cost $((size / 10)) "$1"
+	cost $((size / 10)) "$1" || return
 	small=$CENTISECONDS memory=$KILOBYTES
-	cost "$size" "$1"
+	cost "$size" "$1" || return
 	echo "# $((size / 10)) MB: ${small}0 ms, $memory KiB; $size MB: ${CENTISECONDS}0 ms, $KILOBYTES KiB"
 	((CENTISECONDS <= 30 * (small + 3) && KILOBYTES <= memory + 1024))
 }

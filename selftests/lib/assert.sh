@@ -24,10 +24,32 @@ equal()
 	[[ $1 == "$2" ]] || fail "${3:-value}: got '$1', expected '$2'"
 }
 
-# contains TEXT PART
+# differs GOT OTHER: neither may be empty, as the output of a failed command is.
+differs()
+{
+	[[ $1 && $2 && $1 != "$2" ]] || fail "'$1' and '$2' are not two different values"
+}
+
+# contains TEXT PART: an empty PART would be in any text, so it fails.
 contains()
 {
-	[[ $1 == *"$2"* ]] || fail "no '$2' in: $1"
+	[[ $2 && $1 == *"$2"* ]] || fail "no '$2' in: $1"
+}
+
+# lacks TEXT PART: an empty TEXT would lack anything, so it fails.
+lacks()
+{
+	[[ $1 && $1 != *"$2"* ]] || fail "expected some text without '$2', got: $1"
+}
+
+# capture VARIABLE COMMAND...: keep its output for a later comparison. It fails if
+# there is none, since two empty values would be equal.
+capture()
+{
+	local -n capture_into=$1
+
+	capture_into=$("${@:2}") || fail "failed: ${*:2}" || return
+	[[ $capture_into ]] || fail "no output from: ${*:2}"
 }
 
 # holds EXPRESSION: an arithmetic comparison, such as "$posts <= 10".

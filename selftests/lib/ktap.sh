@@ -45,6 +45,16 @@ skip()
 	((++KTAP_CNT_SKIP))
 }
 
+# check_unless REASON NAME COMMAND...: skip the point if REASON is not empty.
+check_unless()
+{
+	if [[ $1 ]]; then
+		skip "$2" "$1"
+	else
+		check "${@:2}"
+	fi
+}
+
 # must COMMAND...: a step without which the rest of the test means nothing.
 must()
 {

@@ -8,12 +8,6 @@ fits()
 	[[ $1 =~ $2 ]] || fail "nothing matches '$2' in: $1"
 }
 
-# lacks TEXT PART
-lacks()
-{
-	[[ $1 != *"$2"* ]] || fail "'$2' is in: $1"
-}
-
 # refused LOGIN-COMMAND...
 refused()
 {

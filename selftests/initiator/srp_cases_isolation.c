@@ -225,6 +225,8 @@ TEST_F(rig, no_opcode_in_any_direction_writes_to_a_read_only_block_device)
 
 TEST_F(rig, no_opcode_in_any_direction_writes_to_a_read_only_passthrough)
 {
+	if (!strcmp(rig_env("SRPT_KERNEL"), "newest"))
+		SKIP(return, "this kernel's scsi_debug cannot be sent every opcode");
 	check_read_only(_metadata, LUN_PASSED);
 }
 

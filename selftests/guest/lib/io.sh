@@ -197,7 +197,10 @@ dm()
 backstores_of_every_kind()
 {
 	KINDS=(ramdisk iblock buffered async pscsi)
-	[[ $SRPT_KERNEL != newest ]] || KINDS=(ramdisk iblock buffered pscsi)
+	if [[ $SRPT_KERNEL == newest ]]; then
+		KINDS=(ramdisk iblock buffered pscsi)
+		skip "asynchronous fileio" "on this kernel it also fails through tcm_loop, without SRP"
+	fi
 	scratch_fs && scsi_debug_up add_host=2 per_host_store=1 || return
 	wait_for 60 matches 2 '/dev/sd*' &&
 		backstore_ramdisk ramdisk 24 &&

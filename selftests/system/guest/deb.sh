@@ -43,6 +43,7 @@ follow_readme()
 
 first_boot()
 {
+	must use_hosts_module
 	must swib_up
 	must mkdir -p /dev/vg0
 	must put /etc/udev/rules.d/99-volume.rules 'KERNEL=="vdb", SYMLINK+="vg0/data"'

@@ -21,6 +21,7 @@ serves_io()
 		target_unload
 }
 
+[[ $SRPT_KERNEL == 6.12 ]] || must use_hosts_module
 must git config --global safe.directory '*'
 must git clone -q file:///run/lab/srpt-ng.git /root/srpt-ng
 must cd /root/srpt-ng
@@ -30,6 +31,8 @@ check "a kernel that is too old gets a plain message" refuses_kernel 5.10.0 "nee
 must put /tmp/headers/.config CONFIG_INFINIBAND=m
 check "and so does one without LIO" refuses_kernel 6.6.0 "lacks CONFIG_TARGET_CORE"
 check "dkms install" quietly dkms install "srpt-ng/$(< VERSION)" || finish
+[[ -e /etc/dkms/srpt-ng.conf ]] || check "it compiled the module" \
+	grep -q -r 'CC \[M\] .*drivers/main\.o' --include=make.log /var/lib/dkms/srpt-ng
 check "modprobe loads ours on Linux $(uname -r)" loads_driver ours
 check "it serves verified I/O" serves_io
 check "dkms remove" quietly dkms remove --all "srpt-ng/$(< VERSION)"

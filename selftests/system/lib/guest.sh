@@ -10,10 +10,14 @@ BOOT=1
 # shellcheck source=/dev/null
 [[ ! -e /root/progress ]] || . /root/progress
 
-# Compiling the module takes ten minutes under emulation. Except at full scale, DKMS
-# gets the one that the host has built for this kernel.
-[[ $SRPT_TEST_SCALE == full ]] ||
+# use_hosts_module: compiling takes ten minutes under emulation, so only dkms_6.12 must do
+# it. Except at full scale, the others give DKMS the module that the host has built.
+use_hosts_module()
+{
+	[[ $SRPT_TEST_SCALE != full ]] || return 0
 	echo 'MAKE[0]="cp /run/lab/ib_srpt.ko ."' > /etc/dkms/srpt-ng.conf
+	skip "DKMS compiles the module" "dkms_6.12 shows that; SRPT_TEST_SCALE=full does it here too"
+}
 
 # reboot_and_go_on [VARIABLE...]: the script starts again, with these variables.
 reboot_and_go_on()

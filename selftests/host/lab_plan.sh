@@ -1,0 +1,87 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The lab leaves no test out in silence, and uses KVM only if a guest boots in it.
+
+# shellcheck source=selftests/host/common.sh
+. "$(dirname "$0")/common.sh"
+
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
+lab=$work/selftests/lab
+
+# A tree with the lab, and tests of our own.
+mkdir -p "$work"/selftests/{guest,system} "$work/bin"
+cp -r selftests/lab "$lab"
+printf 'list-host-tests:\n' > "$work/Makefile"
+: > "$work/selftests/guest/listed.sh"
+: > "$work/selftests/guest/slow.sh"
+: > "$work/selftests/guest/new.sh"
+echo '# lab: only debug: it needs KASAN' > "$work/selftests/guest/special.sh"
+printf '%s\n' 'guest/listed 7 6.1' 'guest/slow 99 no it is slow' > "$lab/schedule"
+
+# plans PART LINE...: the plan is these lines, without the times and files of its runs.
+plans()
+{
+	equal "$("$lab/plan" "$1" | sed -E 's/^(run [^ ]+ [^ ]+) .*/\1/')" "$(printf '%s\n' "${@:2}")"
+}
+
+# refuses FILE LINE MESSAGE: while the file ends with that line.
+refuses()
+{
+	local output
+
+	echo "$2" >> "$1"
+	output=$("$lab/plan" test 2>&1) && output="it was accepted"
+	sed -i '$d' "$1"
+	contains "$output" "$3"
+}
+
+names_skips()
+{
+	local program=$work/program
+
+	printf '%s\n' '#!/bin/sh' 'echo 1..2; echo ok 1 this; echo "ok 2 that # SKIP no cable"' > "$program"
+	chmod +x "$program"
+	equal "$("$lab/host-tests" "$work/results" "$program" | tail -n 2)" \
+		$'# SKIPPED: host/program: that -- no cable\n# 1 passed, 0 failed, 1 skipped'
+}
+
+refreshes()
+{
+	mkdir -p "$work/build/results/6.1"
+	echo 'time 6.1/listed 12' > "$work/build/results/6.1/listed"
+	quietly "$lab/plan" --refresh && equal "$(xargs < "$lab/schedule")" \
+		"guest/listed 12 6.1 guest/new 30 6.12 guest/slow 99 no it is slow guest/special 30 6.12"
+}
+
+# probe_says works|fails CACHE SCRIPT: with that script in place of QEMU.
+probe_says()
+{
+	local answer=fails
+
+	printf '#!/bin/sh\n%s\n' "$3" > "$work/bin/qemu-system-x86_64"
+	chmod +x "$work/bin/qemu-system-x86_64"
+	# shellcheck disable=SC2016
+	PATH=$work/bin:$PATH SRPT_CACHE=$work/$2 bash -c \
+		'. "$1/host.sh"; . "$1/qemu.sh"; kvm_boots vmlinux' - "$lab" 2> /dev/null && answer=works
+	equal $answer "$1" KVM
+}
+
+check "make test runs each test once, also a new one, and names the rest" plans test \
+	"run 6.1 listed" "run 6.12 new" "skip 6.12 slow only in 'make test-all': it is slow" \
+	"skip debug special only in 'make test-all': it needs KASAN"
+check "a kernel's part runs all that it can" plans newest \
+	"run newest listed" "run newest new" "run newest slow" "skip newest special it needs KASAN"
+check "a test must say why it excludes a kernel" \
+	refuses "$work/selftests/guest/new.sh" '# lab: not 6.1' "say why"
+check "and name one that exists" \
+	refuses "$work/selftests/guest/new.sh" '# lab: only 2.6: old' "no kernel '2.6'"
+check "the schedule must say why it leaves a test out" refuses "$lab/schedule" 'guest/new 5 no' "say why"
+check "a point that a test skips is named at the end" names_skips
+check "the schedule takes the last run's times, and keeps the rest" refreshes
+
+booted="echo 'Kernel panic - not syncing: VFS: Unable to mount root fs'"
+check "KVM is used if a kernel boots" probe_says works good "$booted"
+check "but not if the guest hangs" probe_says fails bad 'exec sleep 3600'
+check "which is found out only once" probe_says fails bad "$booted"
+finish

@@ -7,10 +7,12 @@
 #include "srpt.h"
 #include "login/channel.h"
 #include "configfs/configfs.h"
+#include "report/journal.h"
 #include "report/proc.h"
 #include "target/reconcile.h"
 
 DEFINE_MUTEX(srpt_mutex);	/* srpt.h says what it covers */
+struct workqueue_struct *srpt_channel_wq;
 struct workqueue_struct *srpt_control_wq;
 
 unsigned int srpt_max_req_size = 8276;
@@ -24,6 +26,26 @@ MODULE_PARM_DESC(srpt_srq_size, "Buffers in the shared receive queues of a devic
 unsigned int srpt_max_channels = 4096;
 module_param(srpt_max_channels, uint, 0644);
 MODULE_PARM_DESC(srpt_max_channels, "Most channels, over all targets and hosts");
+
+/* An MRA lets the initiator wait for about 69 s, and the answer must come before that. */
+#define SRPT_MAX_RELOGIN_WAIT_SECS	60
+
+unsigned int srpt_relogin_wait_secs = SRPT_MAX_RELOGIN_WAIT_SECS;
+
+static int srpt_relogin_wait_set(const char *text, const struct kernel_param *param)
+{
+	int ret = param_set_uint_minmax(text, param, 1, SRPT_MAX_RELOGIN_WAIT_SECS);
+
+	if (ret)
+		srpt_cfg_warn("srpt_relogin_wait_secs: the value is refused; give a number from 1 to %u",
+			      SRPT_MAX_RELOGIN_WAIT_SECS);
+	return ret;
+}
+
+module_param_call(srpt_relogin_wait_secs, srpt_relogin_wait_set, param_get_uint,
+		  &srpt_relogin_wait_secs, 0644);
+MODULE_PARM_DESC(srpt_relogin_wait_secs,
+		 "How long a login waits for the writes of the channels that it replaces");
 
 unsigned int srpt_pool_mib;
 module_param(srpt_pool_mib, uint, 0444);
@@ -74,9 +96,14 @@ static int __init srpt_init(void)
 	srpt_control_wq = alloc_workqueue("srpt_control", WQ_UNBOUND, WQ_MAX_ACTIVE);
 	if (!srpt_control_wq)
 		return -ENOMEM;
+	srpt_channel_wq = alloc_workqueue("srpt_channel", WQ_UNBOUND, WQ_MAX_ACTIVE);
+	if (!srpt_channel_wq) {
+		ret = -ENOMEM;
+		goto destroy_control_wq;
+	}
 	ret = srpt_journal_init();
 	if (ret)
-		goto destroy_wq;
+		goto destroy_channel_wq;
 	ret = srpt_engines_init();
 	if (ret)
 		goto exit_journal;
@@ -86,7 +113,7 @@ static int __init srpt_init(void)
 	ret = srpt_proc_init();
 	if (ret)
 		goto exit_devices;
-	/* Nothing listens until it has been configured, which this makes possible. */
+	/* Last, because from here on an administrator can create targets. */
 	ret = srpt_fabric_init();
 	if (ret)
 		goto exit_proc;
@@ -100,7 +127,9 @@ exit_engines:
 	srpt_engines_exit();
 exit_journal:
 	srpt_journal_exit();
-destroy_wq:
+destroy_channel_wq:
+	destroy_workqueue(srpt_channel_wq);
+destroy_control_wq:
 	destroy_workqueue(srpt_control_wq);
 	return ret;
 }
@@ -112,6 +141,7 @@ static void __exit srpt_exit(void)
 	srpt_devices_exit();
 	srpt_engines_exit();
 	srpt_journal_exit();
+	destroy_workqueue(srpt_channel_wq);
 	destroy_workqueue(srpt_control_wq);
 }
 

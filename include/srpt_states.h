@@ -20,14 +20,14 @@ enum srpt_cmd_state {
 };
 
 /*
- *	NEW -> FENCING -> ACCEPTED -> LIVE
+ *	NEW -> WAITING -> ACCEPTED -> LIVE
  *	 |        |          |         |
  *	 +--------+----------+---------+--> CLOSING -> DRAINING
  */
 enum srpt_channel_state {
-	SRPT_CHANNEL_NEW,		/* a request that nobody has looked at */
-	SRPT_CHANNEL_FENCING,		/* authorised; earlier channels may still write */
-	SRPT_CHANNEL_ACCEPTED,		/* the REP is out */
+	SRPT_CHANNEL_NEW,		/* received, and not yet authorised */
+	SRPT_CHANNEL_WAITING,		/* for the writes of the channels that it replaces */
+	SRPT_CHANNEL_ACCEPTED,		/* The REP has been sent. */
 	SRPT_CHANNEL_LIVE,
 	SRPT_CHANNEL_CLOSING,		/* stopped, and no longer counted as open */
 	SRPT_CHANNEL_DRAINING,		/* disconnected; backends may have commands */

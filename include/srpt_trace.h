@@ -23,7 +23,7 @@ TRACE_DEFINE_ENUM(SRPT_CMD_EXECUTING);
 TRACE_DEFINE_ENUM(SRPT_CMD_MANAGING);
 TRACE_DEFINE_ENUM(SRPT_CMD_RESPONDING);
 
-TRACE_DEFINE_ENUM(SRPT_CHANNEL_FENCING);
+TRACE_DEFINE_ENUM(SRPT_CHANNEL_WAITING);
 TRACE_DEFINE_ENUM(SRPT_CHANNEL_ACCEPTED);
 TRACE_DEFINE_ENUM(SRPT_CHANNEL_LIVE);
 TRACE_DEFINE_ENUM(SRPT_CHANNEL_CLOSING);
@@ -42,7 +42,7 @@ TRACE_EVENT(srpt_channel_state,
 			   __entry->state = state;),
 	    TP_printk("channel=%u state=%s", __entry->channel,
 		      __print_symbolic(__entry->state,
-				       { SRPT_CHANNEL_FENCING, "fencing" },
+				       { SRPT_CHANNEL_WAITING, "fencing" },
 				       { SRPT_CHANNEL_ACCEPTED, "accepted" },
 				       { SRPT_CHANNEL_LIVE, "live" },
 				       { SRPT_CHANNEL_CLOSING, "closing" },

@@ -7,6 +7,7 @@
 #ifndef SRPT_WIRE_H
 #define SRPT_WIRE_H
 
+#include "srpt_causes.h"
 #include "srpt_layout.h"
 #include "srpt_names.h"
 
@@ -33,7 +34,7 @@ static inline bool srpt_port_id_equal(struct srpt_port_id a, struct srpt_port_id
 	return a.ext == b.ext && a.guid == b.guid;
 }
 
-/* Between revision 10 order (GUID first) and today's. */
+/* Converts between revision 10's order, which has the GUID first, and today's. */
 static inline struct srpt_port_id srpt_port_id_flip(struct srpt_port_id id)
 {
 	return (struct srpt_port_id){ .ext = id.guid, .guid = id.ext };
@@ -70,8 +71,8 @@ struct srpt_limits {
 	u32 max_reads_served;
 };
 
-/* What the REP and its LOGIN_RSP promise. */
-struct srpt_terms {
+/* The negotiated parameters, which the REP and its LOGIN_RSP carry. */
+struct srpt_login_params {
 	struct srpt_read_depths depths;
 	u16 imm_offset;		/* 0: no immediate data */
 	u32 max_it_iu;
@@ -79,15 +80,15 @@ struct srpt_terms {
 	u32 credits;
 };
 
-/* Fills @req as far as it can, also when it returns a cause to refuse. */
+/* Returns a cause to refuse, if any. Even then it fills as much of @req as it can. */
 enum srpt_cause srpt_login_parse(const void *data, size_t len, bool rdma_cm,
 				 struct srpt_login_req *req);
 enum srpt_cause srpt_login_negotiate(const struct srpt_login_req *req,
 				     const struct srpt_read_depths *offer,
 				     const struct srpt_limits *limits,
-				     struct srpt_terms *terms);
+				     struct srpt_login_params *params);
 void srpt_login_rsp_build(struct srpt_wire_login_rsp *rsp, u64 tag,
-			  const struct srpt_terms *terms, enum srpt_login_result result);
+			  const struct srpt_login_params *params, enum srpt_login_result result);
 void srpt_login_rej_build(struct srpt_wire_login_rej *rej, u64 tag, enum srpt_cause cause);
 
 enum srpt_dir {

@@ -144,15 +144,16 @@ static int srpt_info_add_session(const struct srpt_session *session, char *page,
 
 	len += sysfs_emit_at(page, len,
 			     "LIO Session ID: %llu   SessionType: Normal\nSession State: TARG_SESS_STATE_LOGGED_IN\n",
-			     session->nexus.id);
+			     session->engines.id);
 	list_for_each_entry(channel, &session->channels, session_node) {
 		if (!srpt_channel_is_open(channel) || len + SRPT_INFO_BYTES > PAGE_SIZE)
 			continue;
 		len += sysfs_emit_at(page, len,
 				     "CID: %u  Connection State: TARG_CONN_STATE_%s\n   Address %s %s\n",
-				     channel->id,
+				     channel->request.id,
 				     channel->state == SRPT_CHANNEL_LIVE ? "LOGGED_IN" : "IN_LOGIN",
-				     channel->party.peer, channel->origin.rdma_cm ? "RDMA" : "IB");
+				     channel->request.ends.peer,
+				     channel->request.origin.rdma_cm ? "RDMA" : "IB");
 	}
 	return len;
 }
@@ -165,7 +166,7 @@ static ssize_t srpt_acl_info_show(struct config_item *item, char *page)
 	int len = 0;
 
 	mutex_lock(&srpt_mutex);
-	list_for_each_entry(session, &srpt_sessions, node) {
+	list_for_each_entry(session, &srpt_acl_target(acl)->sessions, target_node) {
 		if (session->se_acl != &acl->se_acl || !session->nr_open ||
 		    len + SRPT_INFO_BYTES > PAGE_SIZE)
 			continue;
@@ -190,7 +191,7 @@ static ssize_t srpt_acl_close_sessions_store(struct config_item *item, const cha
 		return srpt_bad_value(&place, page, "1");
 
 	mutex_lock(&srpt_mutex);
-	list_for_each_entry(session, &srpt_sessions, node)
+	list_for_each_entry(session, &srpt_acl_target(acl)->sessions, target_node)
 		if (session->se_acl == &acl->se_acl)
 			srpt_session_close(session, SRPT_CAUSE_NOT_READY);
 	mutex_unlock(&srpt_mutex);

@@ -14,7 +14,7 @@
 #include "target/reconcile.h"
 #include "engine/lio.h"
 
-/* A stalled backend can keep closed channels for longer; they do no harm. */
+/* How long disabling a target waits for its channels. A stalled backend can keep them longer. */
 #define SRPT_DISABLE_WAIT	(8 * HZ)
 
 static ssize_t srpt_wwn_version_show(struct config_item *item, char *page)
@@ -145,8 +145,9 @@ static void srpt_drop_tpg(struct se_portal_group *se_tpg)
 	mutex_unlock(&srpt_mutex);
 
 	/*
-	 * No login can find the target, and its LUNs are gone, so no backend has
-	 * a command of its channels. LIO would free generated ACLs under them.
+	 * core_tpg_deregister() frees generated ACLs, so their channels must be
+	 * gone first. The wait is short: no login can find the target now, and its
+	 * LUNs have been removed, so no backend has any of its commands.
 	 */
 	srpt_channels_wait_target(target, MAX_SCHEDULE_TIMEOUT);
 	core_tpg_deregister(se_tpg);
@@ -160,7 +161,7 @@ static int srpt_init_nodeacl(struct se_node_acl *se_acl, const char *name)
 	mutex_lock(&srpt_mutex);
 	ret = srpt_acl_init(to_srpt_acl(se_acl), name);
 	mutex_unlock(&srpt_mutex);
-	/* Nothing else frees a refused directory's name; a short one takes no memory. */
+	/* LIO would leak the name of a refused directory. A short one is not allocated. */
 	if (ret)
 		config_item_set_name(&se_acl->acl_group.cg_item, "-");
 	return ret;
@@ -171,7 +172,7 @@ static char *srpt_tpg_get_wwn(struct se_portal_group *se_tpg)
 	return to_srpt_target(se_tpg)->wwn->lio_name;
 }
 
-/* Whatever the TPG is called, as in-tree: disk identities and reservations hold it. */
+/* Always 1, as in the in-tree driver. Disk identities and stored reservations contain it. */
 static u16 srpt_tpg_get_tag(struct se_portal_group *se_tpg)
 {
 	return 1;
@@ -193,7 +194,7 @@ static int srpt_tpg_protects_generated(struct se_portal_group *se_tpg)
 	return READ_ONCE(to_srpt_target(se_tpg)->config.demo_mode_write_protect);
 }
 
-/* These four say what LIO now assumes by itself. Linux 6.1 still needs them. */
+/* Newer kernels supply these four as defaults, but Linux 6.1 requires them. */
 static int srpt_tpg_protects_named(struct se_portal_group *se_tpg)
 {
 	return 0;
@@ -260,7 +261,7 @@ int srpt_fabric_init(void)
 	return target_register_template(&srpt_fabric_ops);
 }
 
-/* Each target holds the module, so only this listener can be left. */
+/* Every target pins the module, so only the listener for rdma_cm_port can be left. */
 void srpt_fabric_exit(void)
 {
 	target_unregister_template(&srpt_fabric_ops);

@@ -314,13 +314,13 @@ struct configfs_attribute *srpt_tpg_attrib_attrs[] = {
 
 static ssize_t srpt_tpg_state_show(struct config_item *item, char *page)
 {
-	return srpt_tpg_show(to_tpg(item), page, srpt_target_show_state);
+	return srpt_target_show_state(to_srpt_target(to_tpg(item)), page);
 }
 CONFIGFS_ATTR_RO(srpt_tpg_, state);
 
 static ssize_t srpt_tpg_login_info_show(struct config_item *item, char *page)
 {
-	return srpt_tpg_show(to_tpg(item), page, srpt_target_show_login_info);
+	return srpt_target_show_login_info(to_srpt_target(to_tpg(item)), page);
 }
 CONFIGFS_ATTR_RO(srpt_tpg_, login_info);
 
@@ -337,8 +337,8 @@ static ssize_t srpt_tpg_close_session_store(struct config_item *item, const char
 		return srpt_bad_value(&place, page, wanted);
 
 	mutex_lock(&srpt_mutex);
-	list_for_each_entry(session, &srpt_sessions, node) {
-		if (session->nexus.id == id && session->target == place.target) {
+	list_for_each_entry(session, &place.target->sessions, target_node) {
+		if (session->engines.id == id) {
 			srpt_session_close(session, SRPT_CAUSE_NOT_READY);
 			found = true;
 		}

@@ -16,11 +16,11 @@ int srpt_adapter_init(struct srpt_adapter *adapter, struct ib_device *ibdev)
 	int ret = -ENOMEM;
 
 	adapter->ibdev = ibdev;
-	adapter->nr_seats = num_online_cpus();
-	adapter->nr_vectors = clamp_t(int, ibdev->num_comp_vectors, 1, adapter->nr_seats);
+	adapter->nr_cpus = num_online_cpus();
+	adapter->nr_vectors = clamp_t(int, ibdev->num_comp_vectors, 1, adapter->nr_cpus);
 	mutex_init(&adapter->lock);
 
-	adapter->load = kcalloc(adapter->nr_seats, sizeof(*adapter->load), GFP_KERNEL);
+	adapter->load = kcalloc(adapter->nr_cpus, sizeof(*adapter->load), GFP_KERNEL);
 	adapter->shared = kcalloc(adapter->nr_vectors, sizeof(*adapter->shared), GFP_KERNEL);
 	if (!adapter->load || !adapter->shared)
 		goto free_arrays;
@@ -51,35 +51,36 @@ void srpt_adapter_free(struct srpt_adapter *adapter)
 }
 
 /*
- * Takes the emptiest seat. Seat N has the Nth CPU counting out from the device,
+ * Takes the emptiest affinity. Seat N has the Nth CPU counting out from the device,
  * which is also where most drivers send the interrupts of vector N.
  */
-void srpt_seat_get(struct srpt_adapter *adapter, struct srpt_seat *seat)
+void srpt_affinity_get(struct srpt_adapter *adapter, struct srpt_affinity *affinity)
 {
 	struct device *parent = adapter->ibdev->dev.parent;
 	unsigned int i, best = 0;
 
 	mutex_lock(&adapter->lock);
-	for (i = 1; i < adapter->nr_seats; i++)
+	for (i = 1; i < adapter->nr_cpus; i++)
 		if (adapter->load[i] < adapter->load[best])
 			best = i;
 	adapter->load[best]++;
 	mutex_unlock(&adapter->lock);
 
-	seat->index = best;
-	seat->vector = best % adapter->nr_vectors;
-	seat->cpu = cpumask_local_spread(best, parent ? dev_to_node(parent) : NUMA_NO_NODE);
+	affinity->index = best;
+	affinity->vector = best % adapter->nr_vectors;
+	affinity->cpu = cpumask_local_spread(best, parent ? dev_to_node(parent) : NUMA_NO_NODE);
 }
 
-void srpt_seat_put(struct srpt_adapter *adapter, const struct srpt_seat *seat)
+void srpt_affinity_put(struct srpt_adapter *adapter, const struct srpt_affinity *affinity)
 {
 	mutex_lock(&adapter->lock);
-	adapter->load[seat->index]--;
+	adapter->load[affinity->index]--;
 	mutex_unlock(&adapter->lock);
 }
 
 /* Returns NULL if the device cannot share a queue; a private one then serves. */
-struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter, const struct srpt_seat *seat)
+struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter,
+				   const struct srpt_affinity *affinity)
 {
 	const struct ib_device_attr *attrs = &adapter->ibdev->attrs;
 	u32 size = max(srpt_srq_size / adapter->nr_vectors, SRPT_MIN_SHARED_RQ);
@@ -89,12 +90,12 @@ struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter, const struct sr
 		return NULL;
 
 	mutex_lock(&adapter->lock);
-	rq = adapter->shared[seat->vector] ?:
+	rq = adapter->shared[affinity->vector] ?:
 	     srpt_rq_create_shared(adapter->pd, min_t(u32, size, attrs->max_srq_wr),
-				   srpt_max_req_size, cpu_to_node(seat->cpu));
+				   srpt_max_req_size, cpu_to_node(affinity->cpu));
 	if (rq)
 		rq->users++;
-	adapter->shared[seat->vector] = rq;
+	adapter->shared[affinity->vector] = rq;
 	mutex_unlock(&adapter->lock);
 	return rq;
 }
@@ -103,15 +104,15 @@ struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter, const struct sr
  * @damaged: the user's CQ overflowed, so buffers were taken from the queue that
  * nobody will ever see again. New channels then get a new queue.
  */
-void srpt_shared_rq_put(struct srpt_adapter *adapter, const struct srpt_seat *seat,
+void srpt_shared_rq_put(struct srpt_adapter *adapter, const struct srpt_affinity *affinity,
 			struct srpt_rq *rq, bool damaged)
 {
 	bool last;
 
 	mutex_lock(&adapter->lock);
 	last = !--rq->users;
-	if ((last || damaged) && adapter->shared[seat->vector] == rq)
-		adapter->shared[seat->vector] = NULL;
+	if ((last || damaged) && adapter->shared[affinity->vector] == rq)
+		adapter->shared[affinity->vector] = NULL;
 	mutex_unlock(&adapter->lock);
 	if (last)
 		srpt_rq_destroy(rq);

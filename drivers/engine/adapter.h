@@ -9,17 +9,17 @@ struct srpt_adapter {
 	struct ib_device *ibdev;
 	struct ib_pd *pd;
 	struct srpt_pool *pool;
-	unsigned int nr_seats;
+	unsigned int nr_cpus;
 	unsigned int nr_vectors;
 
 	/* Covers the two arrays, and the user counts of the shared queues. */
 	struct mutex lock;
-	unsigned int *load;		/* engines in each seat */
+	unsigned int *load;		/* engines in each affinity */
 	struct srpt_rq **shared;	/* by vector; made on first use */
 };
 
 /* Where an engine runs. */
-struct srpt_seat {
+struct srpt_affinity {
 	unsigned int index;
 	unsigned int vector;
 	int cpu;
@@ -28,11 +28,12 @@ struct srpt_seat {
 int srpt_adapter_init(struct srpt_adapter *adapter, struct ib_device *ibdev);
 void srpt_adapter_free(struct srpt_adapter *adapter);
 
-void srpt_seat_get(struct srpt_adapter *adapter, struct srpt_seat *seat);
-void srpt_seat_put(struct srpt_adapter *adapter, const struct srpt_seat *seat);
+void srpt_affinity_get(struct srpt_adapter *adapter, struct srpt_affinity *affinity);
+void srpt_affinity_put(struct srpt_adapter *adapter, const struct srpt_affinity *affinity);
 
-struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter, const struct srpt_seat *seat);
-void srpt_shared_rq_put(struct srpt_adapter *adapter, const struct srpt_seat *seat,
+struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter,
+				   const struct srpt_affinity *affinity);
+void srpt_shared_rq_put(struct srpt_adapter *adapter, const struct srpt_affinity *affinity,
 			struct srpt_rq *rq, bool damaged);
 
 #endif /* SRPT_ADAPTER_H */

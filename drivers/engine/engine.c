@@ -50,11 +50,10 @@ static __printf(4, 5) void srpt_engine_fail(struct srpt_engine *engine, enum srp
 {
 	va_list args;
 
-	if (!engine->fault.cause && !engine->dismissed) {
-		engine->fault.cause = cause;
-		engine->fault.got = got;
+	if (!engine->failure.cause && !engine->stopped_on_purpose) {
+		srpt_fail_limit(&engine->failure, cause, got, SRPT_NO_NUMBER);
 		va_start(args, fmt);
-		vsnprintf(engine->fault.text, sizeof(engine->fault.text), fmt, args);
+		vsnprintf(engine->failure.detail, sizeof(engine->failure.detail), fmt, args);
 		va_end(args);
 	}
 	srpt_engine_halt(engine);
@@ -124,7 +123,7 @@ static noinline void srpt_engine_end(struct srpt_cmd *cmd, enum srpt_verdict ver
 	if (verdict == SRPT_IU_FATAL || iu->opcode != SRPT_OP_I_LOGOUT) {
 		srpt_engine_log_out(engine, iu->logout_reason);
 	} else {
-		engine->dismissed = true;
+		engine->stopped_on_purpose = true;
 		srpt_engine_halt(engine);
 	}
 	srpt_cmd_free(cmd);
@@ -171,8 +170,8 @@ static void srpt_engine_received(struct srpt_engine *engine, struct srpt_rx *rx)
 	}
 	if (unlikely(rx->copy))
 		engine->counters[SRPT_COUNT_ALLOCATIONS]++;
-	if (unlikely(!engine->heard)) {
-		WRITE_ONCE(engine->heard, true);
+	if (unlikely(!engine->received_iu)) {
+		WRITE_ONCE(engine->received_iu, true);
 		engine->params.notify(engine->params.owner);
 	}
 
@@ -330,9 +329,7 @@ static void srpt_engine_watch_peer(struct srpt_engine *engine, unsigned int time
 	unsigned long silence = jiffies - engine->last_heard;
 
 	if (engine->probed && silence >= limit) {
-		srpt_engine_fail(engine, SRPT_CAUSE_PEER_TIMEOUT, silence / HZ,
-				 "the host has not answered for %lu s (attrib/peer_timeout_secs is %u); check its cable, port and power",
-				 silence / HZ, timeout_secs);
+		srpt_engine_fail(engine, SRPT_CAUSE_PEER_TIMEOUT, silence / HZ, "%u", timeout_secs);
 	} else if (silence >= (limit - SRPT_ENGINE_TICK) / 3) {
 		srpt_sq_probe(&engine->sq);
 		engine->probed = true;
@@ -376,7 +373,7 @@ void srpt_engine_stop(struct srpt_engine *engine)
 {
 	mutex_lock(&engine->lock);
 	if (engine->state == SRPT_ENGINE_RUNNING)
-		engine->dismissed = true;
+		engine->stopped_on_purpose = true;
 	srpt_engine_halt(engine);
 	mutex_unlock(&engine->lock);
 }

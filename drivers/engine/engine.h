@@ -16,6 +16,7 @@
 #include "engine/pool.h"
 #include "engine/rq.h"
 #include "engine/sq.h"
+#include "report/failure.h"
 
 #define SRPT_MIN_CREDITS	3U
 #define SRPT_ENGINE_TICK	HZ
@@ -59,7 +60,7 @@ enum srpt_counter {
 };
 
 /* The engines of one session, which a LUN reset must all reach. */
-struct srpt_nexus {
+struct srpt_engine_group {
 	u64 id;			/* never 0, never reused */
 	/* Covers the rest. */
 	spinlock_t lock;
@@ -67,16 +68,9 @@ struct srpt_nexus {
 	u64 last_rank;
 };
 
-/* The first thing that went wrong on a channel. */
-struct srpt_fault {
-	enum srpt_cause cause;
-	s64 got;		/* negative: no such number */
-	char text[176];
-};
-
 struct srpt_engine_params {
 	struct srpt_adapter *adapter;
-	struct srpt_nexus *nexus;
+	struct srpt_engine_group *group;
 	struct se_session *se_sess;
 	/*
 	 * Called, with the lock held, on the first IU, when the engine stops,
@@ -97,11 +91,11 @@ struct srpt_engine_params {
 /* The owner holds a reference, and so does task management while it works here. */
 struct srpt_engine {
 	struct srpt_engine_params params;
-	struct srpt_seat seat;
+	struct srpt_affinity affinity;
 	u32 qp_num;
 	struct kref kref;
-	struct list_head nexus_node;
-	u64 nexus_rank;
+	struct list_head group_node;
+	u64 group_rank;
 	wait_queue_head_t wait;		/* for @progress to move */
 
 	/* The ways in that need no lock. */
@@ -141,13 +135,13 @@ struct srpt_engine {
 	unsigned int progress;
 
 	unsigned long last_heard;
-	bool heard;			/* has ever received an IU */
+	bool received_iu;		/* has ever received an IU */
 	bool probed;			/* since @last_heard */
 	bool moderated;
-	bool dismissed;			/* the owner stopped it: errors are no news */
+	bool stopped_on_purpose;	/* Errors from then on are not reported. */
 	u64 logout_seq;
 	struct srpt_tx logout;
-	struct srpt_fault fault;
+	struct srpt_failure failure;
 
 	u64 counters[SRPT_NR_COUNTERS];
 	struct ib_wc wcs[16];
@@ -158,7 +152,7 @@ extern struct workqueue_struct *srpt_engine_wq;
 /* Has the engine run soon. From any context. */
 static inline void srpt_engine_kick(struct srpt_engine *engine)
 {
-	queue_work_on(engine->seat.cpu, srpt_engine_wq, &engine->work);
+	queue_work_on(engine->affinity.cpu, srpt_engine_wq, &engine->work);
 }
 
 static inline int srpt_engine_node(const struct srpt_engine *engine)
@@ -207,11 +201,12 @@ bool srpt_engine_may_write(struct srpt_engine *engine);
 bool srpt_engine_idle(struct srpt_engine *engine);
 void srpt_engine_add_counters(const struct srpt_engine *engine, u64 *sums);
 
-/* nexus.c */
-void srpt_nexus_init(struct srpt_nexus *nexus, u64 id);
-void srpt_nexus_join(struct srpt_engine *engine);
-void srpt_nexus_leave(struct srpt_engine *engine);
-struct srpt_engine *srpt_nexus_next(struct srpt_nexus *nexus, struct srpt_engine *prev);
+/* group.c */
+void srpt_engine_group_init(struct srpt_engine_group *group, u64 id);
+void srpt_engine_group_join(struct srpt_engine *engine);
+void srpt_engine_group_leave(struct srpt_engine *engine);
+struct srpt_engine *srpt_engine_group_next(struct srpt_engine_group *group,
+					   struct srpt_engine *prev);
 void srpt_engine_put(struct srpt_engine *engine);
 
 #endif /* SRPT_ENGINE_H */

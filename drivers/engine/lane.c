@@ -222,7 +222,7 @@ void srpt_lane_submit(struct srpt_cmd *cmd)
 	list_add_tail(&cmd->node, &lane->ready);
 	spin_unlock(&lane->lock);
 	if (first)
-		queue_work_on(lane->engine->seat.cpu, srpt_lane_wq, &lane->work);
+		queue_work_on(lane->engine->affinity.cpu, srpt_lane_wq, &lane->work);
 }
 
 /* Takes a submitted command back, unless it has gone on to LIO. */

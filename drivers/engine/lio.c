@@ -187,7 +187,7 @@ enum srpt_lio_step srpt_lio_prepare(struct srpt_cmd *cmd)
 	sense_reason_t reason;
 
 	se_cmd->tag = iu->tag;
-	se_cmd->cpuid = cmd->engine->seat.cpu;
+	se_cmd->cpuid = cmd->engine->affinity.cpu;
 	if (target_init_cmd(se_cmd, cmd->engine->params.se_sess, cmd->sense, iu->lun, iu->data_len,
 			    attributes[iu->task_attr], directions[iu->dir], TARGET_SCF_USE_CPUID))
 		return SRPT_LIO_CLOSED;

@@ -89,7 +89,7 @@ static int srpt_engine_try_queues(struct srpt_engine *engine, u32 max_inline)
 	struct ib_srq *srq = engine->rq ? engine->rq->srq : NULL;
 	struct ib_cq_init_attr cq_attr = {
 		.cqe = params->sq_size + srpt_engine_rq_size(engine),
-		.comp_vector = engine->seat.vector,
+		.comp_vector = engine->affinity.vector,
 	};
 	struct ib_qp_cap cap = {
 		.max_send_wr = params->sq_size,
@@ -172,7 +172,7 @@ static int srpt_engine_equip(struct srpt_engine *engine)
 	int ret;
 
 	if (params->share_rq)
-		engine->rq = srpt_shared_rq_get(adapter, &engine->seat);
+		engine->rq = srpt_shared_rq_get(adapter, &engine->affinity);
 	ret = srpt_sq_init(&engine->sq, rdma_protocol_iwarp(adapter->ibdev, params->port_num),
 			   node) ?:
 	      srpt_tx_alloc(&engine->logout, adapter->ibdev, node) ?:
@@ -211,13 +211,13 @@ static void srpt_engine_free(struct srpt_engine *engine)
 	srpt_cache_empty(&engine->cache);
 
 	if (engine->rq && engine->rq->srq)
-		srpt_shared_rq_put(adapter, &engine->seat, engine->rq,
+		srpt_shared_rq_put(adapter, &engine->affinity, engine->rq,
 				   test_bit(SRPT_ENGINE_CQ_BROKEN, &engine->flags));
 	else if (engine->rq)
 		srpt_rq_destroy(engine->rq);
 	srpt_tx_free(&engine->logout, adapter->ibdev);
 	srpt_sq_free(&engine->sq);
-	srpt_seat_put(adapter, &engine->seat);
+	srpt_affinity_put(adapter, &engine->affinity);
 	srpt_engine_put(engine);
 }
 
@@ -234,17 +234,17 @@ static void srpt_engine_free(struct srpt_engine *engine)
 struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params)
 {
 	struct srpt_engine *engine;
-	struct srpt_seat seat;
+	struct srpt_affinity affinity;
 	int ret;
 
-	srpt_seat_get(params->adapter, &seat);
-	engine = kzalloc_node(sizeof(*engine), GFP_KERNEL, cpu_to_node(seat.cpu));
+	srpt_affinity_get(params->adapter, &affinity);
+	engine = kzalloc_node(sizeof(*engine), GFP_KERNEL, cpu_to_node(affinity.cpu));
 	if (!engine) {
-		srpt_seat_put(params->adapter, &seat);
+		srpt_affinity_put(params->adapter, &affinity);
 		return ERR_PTR(-ENOMEM);
 	}
 	engine->params = *params;
-	engine->seat = seat;
+	engine->affinity = affinity;
 	engine->sq.channel = params->channel;
 	engine->last_heard = jiffies;
 	kref_init(&engine->kref);
@@ -256,8 +256,8 @@ struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params)
 	engine->unposted = &engine->sending;
 	INIT_LIST_HEAD(&engine->commands);
 	INIT_LIST_HEAD(&engine->lanes);
-	srpt_cache_init(&engine->cache, params->adapter->pool, params->nexus->id,
-			cpu_to_node(seat.cpu));
+	srpt_cache_init(&engine->cache, params->adapter->pool, params->group->id,
+			cpu_to_node(affinity.cpu));
 
 	ret = srpt_engine_equip(engine);
 	if (ret) {
@@ -266,7 +266,7 @@ struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params)
 		srpt_engine_free(engine);
 		return ERR_PTR(ret);
 	}
-	srpt_nexus_join(engine);
+	srpt_engine_group_join(engine);
 	return engine;
 }
 
@@ -315,6 +315,6 @@ void srpt_engine_detach(struct srpt_engine *engine)
 /* The engine is detached and idle, and LIO has returned from its callbacks. */
 void srpt_engine_destroy(struct srpt_engine *engine)
 {
-	srpt_nexus_leave(engine);
+	srpt_engine_group_leave(engine);
 	srpt_engine_free(engine);
 }

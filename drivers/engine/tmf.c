@@ -81,10 +81,10 @@ static void srpt_tmf_reset_device(struct srpt_cmd *tmf)
 
 static void srpt_tmf_reset(struct srpt_cmd *tmf)
 {
-	struct srpt_nexus *nexus = tmf->engine->params.nexus;
+	struct srpt_engine_group *group = tmf->engine->params.group;
 	struct srpt_engine *engine = NULL;
 
-	while ((engine = srpt_nexus_next(nexus, engine))) {
+	while ((engine = srpt_engine_group_next(group, engine))) {
 		if (engine == tmf->engine)
 			continue;
 		/* What arrived before the reset may not have been polled yet. */
@@ -99,7 +99,7 @@ static void srpt_tmf_reset(struct srpt_cmd *tmf)
 
 	srpt_tmf_reset_device(tmf);
 
-	while ((engine = srpt_nexus_next(nexus, engine)))
+	while ((engine = srpt_engine_group_next(group, engine)))
 		srpt_tmf_wait(tmf, engine);
 }
 

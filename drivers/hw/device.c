@@ -9,14 +9,19 @@
 
 LIST_HEAD(srpt_ports);
 
-/* For CM handlers, which cannot take srpt_mutex. */
+/*
+ * The devices that are ready for use. CM handlers cannot take srpt_mutex, so the
+ * list has locks of its own. Changing it takes both, and reading it either: the
+ * semaphore if the reader sleeps.
+ */
+static DECLARE_RWSEM(srpt_devices_sem);
 static DEFINE_SPINLOCK(srpt_devices_lock);
 static LIST_HEAD(srpt_devices);
 
 static const struct srpt_device_ops *srpt_device_ops;
 static struct ib_client srpt_client;
 
-/* Returns NULL unless the device is wholly here and staying. */
+/* Takes a reference to a port. Returns NULL while its device is being added or removed. */
 struct srpt_port *srpt_port_get(struct ib_device *ibdev, u32 num)
 {
 	struct srpt_port *port = NULL;
@@ -57,11 +62,27 @@ bool srpt_port_matches(const struct srpt_port *port, const struct srpt_port_ref 
 	return ref->gid_prefix == port->gid_prefix;
 }
 
-enum ib_port_state srpt_port_state(const struct srpt_port *port)
+/**
+ * srpt_ports_query() - bring every port's state up to date
+ *
+ * No event announces that a port has reached INIT or ARMED, so whoever shows a
+ * state has to ask the driver first.
+ *
+ * Context: not under srpt_mutex, since a driver may ask its firmware or take RTNL.
+ */
+void srpt_ports_query(void)
 {
+	struct srpt_device *device;
 	struct ib_port_attr attr;
+	struct srpt_port *port;
 
-	return ib_query_port(srpt_port_ibdev(port), port->num, &attr) ? IB_PORT_DOWN : attr.state;
+	lockdep_assert_not_held(&srpt_mutex);
+	down_read(&srpt_devices_sem);
+	list_for_each_entry(device, &srpt_devices, node)
+		for (port = device->ports; port < device->ports + device->nr_ports; port++)
+			WRITE_ONCE(port->state, ib_query_port(srpt_port_ibdev(port), port->num,
+							      &attr) ? IB_PORT_DOWN : attr.state);
+	up_read(&srpt_devices_sem);
 }
 
 void srpt_port_gid(const struct srpt_port *port, union ib_gid *gid)
@@ -70,13 +91,14 @@ void srpt_port_gid(const struct srpt_port *port, union ib_gid *gid)
 	gid->global.interface_id = cpu_to_be64(port->guid);
 }
 
-/* A port whose GID is away for a moment keeps the one that it had. */
+/* Reads the ports again, and tells the layers above. A port that has no GID keeps its last. */
 static void srpt_ports_refresh(void)
 {
 	struct srpt_port *port;
 	union ib_gid gid;
 
-	lockdep_assert_held(&srpt_mutex);
+	srpt_ports_query();
+	mutex_lock(&srpt_mutex);
 	list_for_each_entry(port, &srpt_ports, node) {
 		if (rdma_query_gid(srpt_port_ibdev(port), port->num, 0, &gid))
 			continue;
@@ -84,13 +106,12 @@ static void srpt_ports_refresh(void)
 		port->guid = be64_to_cpu(gid.global.interface_id);
 	}
 	srpt_device_ops->changed();
+	mutex_unlock(&srpt_mutex);
 }
 
 static void srpt_refresh_work(struct work_struct *work)
 {
-	mutex_lock(&srpt_mutex);
 	srpt_ports_refresh();
-	mutex_unlock(&srpt_mutex);
 }
 
 static DECLARE_WORK(srpt_refresh, srpt_refresh_work);
@@ -137,11 +158,14 @@ static int srpt_device_add(struct ib_device *ibdev)
 		srpt_discovery_init(&port->discovery, ibdev, port->num);
 		list_add_tail(&port->node, &srpt_ports);
 	}
+	mutex_unlock(&srpt_mutex);
+
+	down_write(&srpt_devices_sem);
 	spin_lock(&srpt_devices_lock);
 	list_add_tail(&device->node, &srpt_devices);
 	spin_unlock(&srpt_devices_lock);
+	up_write(&srpt_devices_sem);
 	srpt_ports_refresh();
-	mutex_unlock(&srpt_mutex);
 	return 0;
 }
 
@@ -152,11 +176,14 @@ static void srpt_device_remove(struct ib_device *ibdev, void *data)
 
 	ib_unregister_event_handler(&device->event_handler);
 
-	mutex_lock(&srpt_mutex);
-	device->leaving = true;
+	down_write(&srpt_devices_sem);
 	spin_lock(&srpt_devices_lock);
 	list_del(&device->node);
 	spin_unlock(&srpt_devices_lock);
+	up_write(&srpt_devices_sem);
+
+	mutex_lock(&srpt_mutex);
+	device->leaving = true;
 	for (port = device->ports; port < device->ports + device->nr_ports; port++) {
 		list_del(&port->node);
 		srpt_discovery_stop(&port->discovery);
@@ -165,7 +192,7 @@ static void srpt_device_remove(struct ib_device *ibdev, void *data)
 	srpt_device_ops->leaving(device);
 	mutex_unlock(&srpt_mutex);
 
-	/* No new login can find the device, and those under way see it leaving. */
+	/* No new login can find the device, and those under way see that it is leaving. */
 	srpt_device_put(device);
 	wait_for_completion(&device->unused);
 	srpt_adapter_free(&device->adapter);

@@ -9,18 +9,19 @@
 #include "target/address.h"
 #include "engine/adapter.h"
 
-/* What the machine has now. Everything that changes is under srpt_mutex. */
+/* A port of an RDMA device that is present. Its list and its GID are under srpt_mutex. */
 struct srpt_port {
 	struct list_head node;		/* in srpt_ports, until the device starts to go */
 	struct srpt_device *device;
 	u32 num;
 	u64 gid_prefix;			/* the two halves of its first GID */
 	u64 guid;
+	enum ib_port_state state;	/* as of the last srpt_ports_query(); use READ_ONCE() */
 	atomic64_t rejects;		/* REJs that we caused */
 	struct srpt_discovery discovery;
 };
 
-/* Each channel holds a reference, from its first CM event on. */
+/* An RDMA device. Each channel holds a reference, from its first CM event on. */
 struct srpt_device {
 	struct list_head node;
 	struct srpt_adapter adapter;
@@ -32,10 +33,11 @@ struct srpt_device {
 	struct srpt_port ports[];
 };
 
-/* What the layers above do about hardware. Both are called under srpt_mutex. */
+/* Callbacks into the layers above. Both are called under srpt_mutex. */
 struct srpt_device_ops {
+	/* A port has come, gone or changed. */
 	void (*changed)(void);
-	/* Makes every channel on the device let go of it. */
+	/* Must close every channel on the device, so that its references are dropped. */
 	void (*leaving)(struct srpt_device *device);
 };
 
@@ -48,7 +50,7 @@ struct srpt_port *srpt_port_get(struct ib_device *ibdev, u32 num);
 void srpt_port_put(struct srpt_port *port);
 
 bool srpt_port_matches(const struct srpt_port *port, const struct srpt_port_ref *ref);
-enum ib_port_state srpt_port_state(const struct srpt_port *port);
+void srpt_ports_query(void);
 void srpt_port_gid(const struct srpt_port *port, union ib_gid *gid);
 
 static inline struct ib_device *srpt_port_ibdev(const struct srpt_port *port)

@@ -85,7 +85,7 @@ static int srpt_discovery_set_bit(struct srpt_discovery *discovery, bool on)
 	return ib_modify_port(discovery->ibdev, discovery->port_num, 0, &change);
 }
 
-/* srp_daemon rescans a port when its capabilities change, and for nothing less. */
+/* srp_daemon rescans a port only when its capabilities change, so toggle the bit. */
 static void srpt_discovery_announce(struct work_struct *work)
 {
 	struct srpt_discovery *discovery = container_of(work, struct srpt_discovery, announce.work);
@@ -94,7 +94,7 @@ static void srpt_discovery_announce(struct work_struct *work)
 	srpt_discovery_set_bit(discovery, true);
 }
 
-/* Virtual functions cannot do this. That is no error: they serve all the same. */
+/* This fails on a virtual function. Its targets cannot be discovered, but still take logins. */
 static void srpt_discovery_start(struct srpt_discovery *discovery)
 {
 	struct ib_mad_reg_req wanted = {
@@ -145,8 +145,8 @@ void srpt_discovery_set(struct srpt_discovery *discovery, struct srpt_dm_service
 	const struct srpt_dm_service *old = unit->services;
 	bool changed = nr_services != unit->nr_services ||
 		       (nr_services && memcmp(services, old, nr_services * sizeof(*old)));
-	/* Initiators never drop a target, so a removal is no news to them. */
-	bool news = changed && nr_services >= unit->nr_services;
+	/* Initiators never drop a target by themselves, so a removal is not announced. */
+	bool announce = changed && nr_services >= unit->nr_services;
 
 	mutex_lock(&discovery->lock);
 	unit->services = services;
@@ -167,7 +167,7 @@ void srpt_discovery_set(struct srpt_discovery *discovery, struct srpt_dm_service
 		srpt_discovery_set_bit(discovery, false);
 		ib_unregister_mad_agent(discovery->agent);
 		discovery->agent = NULL;
-	} else if (news) {
+	} else if (announce) {
 		mod_delayed_work(srpt_control_wq, &discovery->announce, SRPT_ANNOUNCE_DELAY);
 	}
 }

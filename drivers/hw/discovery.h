@@ -12,10 +12,10 @@
 struct srpt_discovery {
 	struct ib_device *ibdev;
 	u32 port_num;
-	struct ib_mad_agent *agent;	/* only while there is something to find */
+	struct ib_mad_agent *agent;	/* NULL while the port has no target */
 	bool unavailable;
 	struct delayed_work announce;
-	atomic_t replies;		/* on their way out */
+	atomic_t replies;		/* posted, and not yet completed */
 
 	/* Taken to change @unit, and by the MAD handler to read it. */
 	struct mutex lock;

@@ -3,49 +3,51 @@
 #define SRPT_CHANNEL_H
 
 #include "srpt_states.h"
-#include "login/cm.h"
-#include "target/target.h"
 #include "engine/engine.h"
+#include "login/request.h"
+#include "target/target.h"
+
+/* How a channel's login request has been answered. */
+enum srpt_answer {
+	SRPT_ANSWER_PENDING,
+	SRPT_ANSWER_REP,
+	SRPT_ANSWER_REJ,
+	SRPT_ANSWER_UNWANTED,	/* The initiator gave up before we had answered. */
+};
 
 /*
  * One connection, from its REQ until its last command has ended. Its work item
- * does all that happens to it, and frees it; others only leave an event and
- * kick that work, or call srpt_channel_close().
+ * makes every change to it, and frees it. Other code only sets an event and
+ * queues that work, or calls srpt_channel_close().
  */
 struct srpt_channel {
-	u32 id;				/* rises with the order of arrival */
-	const struct srpt_cm_ops *cm;
-	void *cm_id;			/* NULL once it is destroyed */
-	struct srpt_port *port;
-	struct srpt_origin origin;
-	struct srpt_read_depths offer;
-	struct srpt_login_req req;
+	/* Holds a reference to its port. Its cm_id is NULL once that has been destroyed. */
+	struct srpt_request request;
 	struct delayed_work work;
 
 	/* Set from any context. */
 	unsigned long events;		/* bits of enum srpt_channel_event */
-	u32 rej_reason;
+	u32 rej_reason;			/* valid with SRPT_EVENT_REJECTED */
 	bool acl_gone;
 	struct completion acl_released;
 
-	/* For the work alone. */
-	struct srpt_party party;
+	/* Used only by the work. */
 	enum srpt_login_result result;
-	unsigned long since;		/* the start of the present wait */
+	enum srpt_answer answer;
+	unsigned long since;		/* when the present wait began, in jiffies */
 	unsigned long last_tick;
-	bool answered;			/* a REP or a REJ has been sent, or none is wanted */
-	bool delayed;			/* an MRA has been sent */
-	bool pending;			/* counts as a login under way */
+	bool mra_sent;
+	bool pending;			/* counted in srpt_pending_logins */
 
-	/* Under srpt_mutex. The work changes the pointers, so it may read them freely. */
+	/* Under srpt_mutex. Only the work changes the pointers, so it reads them without. */
 	enum srpt_channel_state state;
-	enum srpt_cause close_cause;	/* what to tell a login that is cut short */
-	bool harmless;			/* closed, and no command of it can write */
-	struct srpt_terms terms;
+	enum srpt_cause close_cause;	/* what to refuse an unanswered login with */
+	bool writes_ended;		/* It is closed, and none of its commands can write. */
+	struct srpt_login_params params;
 	struct srpt_session *session;
 	struct list_head session_node;
 	struct list_head node;		/* in srpt_channels, while it has a session */
-	struct srpt_host *host;
+	struct srpt_quota *quota;
 	struct se_session *se_sess;
 	struct srpt_engine *engine;
 };

@@ -9,7 +9,7 @@
 
 #define SRPT_PSN_MASK		0xffffff
 
-/* The QP needs the starting PSN before the REP names it; the ID's own is random. */
+/* The QP needs its starting PSN before the REP is sent. Derive it from the random comm ID. */
 static u32 srpt_ib_psn(const struct ib_cm_id *id)
 {
 	return hash_32(be32_to_cpu(id->local_id), 32) & SRPT_PSN_MASK;
@@ -46,7 +46,7 @@ static void srpt_ib_reject(void *id, const struct srpt_wire_login_rej *rej)
 	ib_send_cm_rej(id, IB_CM_REJ_CONSUMER_DEFINED, NULL, 0, rej, sizeof(*rej));
 }
 
-static void srpt_ib_delay(void *id)
+static void srpt_ib_send_mra(void *id)
 {
 	ib_prepare_cm_mra(id);
 }
@@ -62,7 +62,7 @@ static void srpt_ib_disconnect(void *id)
 		ib_send_cm_drep(id, NULL, 0);
 }
 
-void srpt_ib_unlisten(void *id)
+void srpt_ib_destroy_id(void *id)
 {
 	ib_destroy_cm_id(id);
 }
@@ -71,10 +71,10 @@ static const struct srpt_cm_ops srpt_ib_ops = {
 	.qp_attr = srpt_ib_qp_attr,
 	.accept = srpt_ib_accept,
 	.reject = srpt_ib_reject,
-	.delay = srpt_ib_delay,
+	.send_mra = srpt_ib_send_mra,
 	.establish = srpt_ib_establish,
 	.disconnect = srpt_ib_disconnect,
-	.destroy = srpt_ib_unlisten,
+	.destroy = srpt_ib_destroy_id,
 };
 
 static int srpt_ib_request(struct ib_cm_id *id, const struct ib_cm_event *event)
@@ -90,7 +90,7 @@ static int srpt_ib_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 			.has_path = true,
 			.pkey = be16_to_cpu(path->pkey),
 		},
-		/* Back to the REQ's own terms. */
+		/* The CM swaps these two before it calls us. Swap them back. */
 		.offer.responder_resources = req->initiator_depth,
 		.offer.initiator_depth = req->responder_resources,
 		.data = event->private_data,
@@ -110,12 +110,12 @@ static int srpt_ib_request(struct ib_cm_id *id, const struct ib_cm_event *event)
 		ib_send_cm_rej(id, IB_CM_REJ_INVALID_TRANSPORT_TYPE, NULL, 0, NULL, 0);
 		return -EPROTO;
 	}
-	/* The channel cannot end before we return: destroying the ID waits for us. */
+	/* The channel outlives this handler, because destroying the ID waits for it. */
 	id->context = srpt_channel_request(&request);
 	return id->context ? 0 : -ECONNREFUSED;
 }
 
-/* An error makes the CM destroy the ID, which only a refused request may do. */
+/* Returning an error makes the CM destroy the ID, so only a refused request returns one. */
 static int srpt_ib_event(struct ib_cm_id *id, const struct ib_cm_event *event)
 {
 	switch (event->event) {

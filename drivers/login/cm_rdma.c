@@ -60,19 +60,19 @@ static void srpt_rdma_disconnect(void *id)
 	rdma_disconnect(id);
 }
 
-void srpt_rdma_unlisten(void *id)
+void srpt_rdma_destroy_id(void *id)
 {
 	rdma_destroy_id(id);
 }
 
-/* There is no @delay: the RDMA CM answers a repeated REQ with an MRA by itself. */
+/* There is no @send_mra: the RDMA CM answers a repeated REQ with an MRA by itself. */
 static const struct srpt_cm_ops srpt_rdma_ops = {
 	.qp_attr = srpt_rdma_qp_attr,
 	.accept = srpt_rdma_accept,
 	.reject = srpt_rdma_reject,
 	.establish = srpt_rdma_establish,
 	.disconnect = srpt_rdma_disconnect,
-	.destroy = srpt_rdma_unlisten,
+	.destroy = srpt_rdma_destroy_id,
 };
 
 /* Returns the port number. */
@@ -96,7 +96,7 @@ static int srpt_rdma_request(struct rdma_cm_id *id, const struct rdma_conn_param
 		.ops = &srpt_rdma_ops,
 		.id = id,
 		.origin = { .ibdev = id->device, .port_num = id->port_num, .rdma_cm = true },
-		/* Back to the REQ's own terms. */
+		/* The CM swaps these two before it calls us. Swap them back. */
 		.offer.responder_resources = param->initiator_depth,
 		.offer.initiator_depth = param->responder_resources,
 		.data = param->private_data,
@@ -104,7 +104,7 @@ static int srpt_rdma_request(struct rdma_cm_id *id, const struct rdma_conn_param
 	};
 	struct srpt_origin *origin = &request.origin;
 
-	/* "Source" is this end, whichever end began. */
+	/* To the CM, src_addr is always the local end, even of an incoming connection. */
 	origin->local_port = srpt_sockaddr_read(&addr->src_addr, &origin->local_ip);
 	srpt_sockaddr_read(&addr->dst_addr, &origin->peer_ip);
 	if (rdma_protocol_ib(id->device, id->port_num) && id->route.path_rec) {
@@ -117,12 +117,12 @@ static int srpt_rdma_request(struct rdma_cm_id *id, const struct rdma_conn_param
 		    param->qp_num, param->retry_count, param->rnr_retry_count, param->srq,
 		    request.len);
 
-	/* The channel cannot end before we return: destroying the ID waits for us. */
+	/* The channel outlives this handler, because destroying the ID waits for it. */
 	id->context = srpt_channel_request(&request);
 	return id->context ? 0 : -ECONNREFUSED;
 }
 
-/* An error makes the CM destroy the ID, which only a refused request may do. */
+/* Returning an error makes the CM destroy the ID, so only a refused request returns one. */
 static int srpt_rdma_event(struct rdma_cm_id *id, struct rdma_cm_event *event)
 {
 	if (event->event == RDMA_CM_EVENT_CONNECT_REQUEST)
@@ -213,7 +213,7 @@ int srpt_rdma_locate(const struct in6_addr *addr, int ifindex, struct srpt_port_
 
 	if (IS_ERR(id))
 		return PTR_ERR(id);
-	/* A loopback address binds, to no device. */
+	/* Binding to a loopback address succeeds, but chooses no device. */
 	if (id->device) {
 		*ref = (struct srpt_port_ref){ .num = id->port_num };
 		strscpy(ref->device, dev_name(&id->device->dev), sizeof(ref->device));

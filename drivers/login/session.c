@@ -1,182 +1,109 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Grouping channels into sessions, counting them, and fencing those that were replaced. */
+/* Grouping channels into sessions, and finding the session that a login joins or replaces. */
 
 #include <linux/hashtable.h>
-#include <linux/jhash.h>
 #include <linux/slab.h>
 
 #include "srpt.h"
+#include "login/quota.h"
 #include "login/session.h"
-
-/* Closing channels do not count against a host's limit, until there are this many times it. */
-#define SRPT_CLOSING_FACTOR	4
 
 LIST_HEAD(srpt_sessions);
 LIST_HEAD(srpt_channels);
 
 static DEFINE_HASHTABLE(srpt_session_table, 10);
-static DEFINE_HASHTABLE(srpt_host_table, 8);
-static unsigned int srpt_nr_channels;
 static u64 srpt_last_session;
 
-static u64 srpt_session_key(const struct srpt_channel *channel, const struct srpt_target *target)
+static u64 srpt_session_key(const struct srpt_request *request, const struct srpt_target *target)
 {
-	return channel->req.initiator.ext ^ hash_64(channel->req.initiator.guid, 32) ^
+	return request->iu.initiator.ext ^ hash_64(request->iu.initiator.guid, 32) ^
 	       (uintptr_t)target;
 }
 
 /*
- * Whether @channel is a login to the nexus of @session. The local port is part of
- * that, since Linux shows one ID to every port. A host that merely claims the
- * ID, from elsewhere and through another ACL, does not displace its owner.
+ * Whether @request is a login to the I_T nexus of @session. The local port is
+ * part of the nexus, because Linux uses one initiator port ID on every path. So
+ * is the ACL or the address: a stranger who claims the ID from elsewhere, and
+ * gets in through another ACL, must not displace its owner.
  */
 static bool srpt_session_same_nexus(const struct srpt_session *session,
-				    const struct srpt_channel *channel,
-				    const struct srpt_target *target, const char *acl_name)
+				    const struct srpt_request *request,
+				    const struct srpt_target *target)
 {
-	return session->target == target && session->port == channel->port &&
-	       srpt_port_id_equal(session->initiator, channel->req.initiator) &&
-	       (!strcmp(session->se_acl->initiatorname, acl_name) ||
-		!strcmp(session->peer, channel->party.peer));
+	return session->target == target && session->port == request->port &&
+	       srpt_port_id_equal(session->initiator, request->iu.initiator) &&
+	       (!strcmp(session->se_acl->initiatorname, request->ends.acl) ||
+		!strcmp(session->peer, request->ends.peer));
 }
 
-/* The session of the nexus that has open channels. There is one at most. */
-static struct srpt_session *srpt_session_find(const struct srpt_channel *channel,
-					      const struct srpt_target *target,
-					      const char *acl_name)
+/* At most one session of a nexus has open channels. */
+static struct srpt_session *srpt_session_find(const struct srpt_request *request,
+					      const struct srpt_target *target)
 {
 	struct srpt_session *session;
 
+	lockdep_assert_held(&srpt_mutex);
 	hash_for_each_possible(srpt_session_table, session, hash_node,
-			       srpt_session_key(channel, target))
-		if (session->nr_open && srpt_session_same_nexus(session, channel, target, acl_name))
+			       srpt_session_key(request, target))
+		if (session->nr_open && srpt_session_same_nexus(session, request, target))
 			return session;
 	return NULL;
 }
 
-static u32 srpt_host_key(const struct srpt_channel *channel, const struct srpt_target *target)
+/* Returns the cause for which an authorised login cannot have a channel, if any. */
+enum srpt_cause srpt_session_check(struct srpt_request *request, const struct srpt_target *target)
 {
-	return jhash(channel->party.peer, strlen(channel->party.peer), hash_ptr(target, 32));
-}
+	const struct srpt_session *replaced = NULL;
 
-static struct srpt_host *srpt_host_find(const struct srpt_channel *channel,
-					const struct srpt_target *target)
-{
-	struct srpt_host *host;
-
-	hash_for_each_possible(srpt_host_table, host, hash_node, srpt_host_key(channel, target))
-		if (host->target == target && !strcmp(host->peer, channel->party.peer))
-			return host;
-	return NULL;
-}
-
-/**
- * srpt_session_check() - whether there is room for an authorised login
- * @channel: the login
- * @target: its target
- * @acl_name: its ACL
- * @count: gets the number of channels that stands in the way
- * @limit: gets the limit on that number
- *
- * Return: a cause to refuse, or SRPT_CAUSE_NONE.
- */
-enum srpt_cause srpt_session_check(const struct srpt_channel *channel,
-				   const struct srpt_target *target, const char *acl_name,
-				   unsigned int *count, unsigned int *limit)
-{
-	const struct srpt_session *old = srpt_session_find(channel, target, acl_name);
-	const struct srpt_host *host = srpt_host_find(channel, target);
-	const struct srpt_channel *other;
-	unsigned int replaced = 0;
-
-	lockdep_assert_held(&srpt_mutex);
-	*count = host ? host->nr_open : 0;
-	*limit = target->config.max_channels;
-
-	if (old && channel->req.action == SRPT_ACTION_SINGLE) {
-		/* Logins are worked on side by side, so a later one may have got here first. */
-		if ((s32)(old->first_channel - channel->id) > 0)
-			return SRPT_CAUSE_SUPERSEDED;
-		list_for_each_entry(other, &old->channels, session_node) {
-			replaced += srpt_channel_is_open(other);
-			*count -= srpt_channel_is_open(other) && other->host == host;
-		}
-	}
-	if (*count >= *limit)
-		return SRPT_CAUSE_HOST_CHANNEL_LIMIT;
-
-	*count = host ? host->nr_channels - host->nr_open : 0;
-	*limit = SRPT_CLOSING_FACTOR * max(*limit, 32U);
-	if (*count >= *limit)
-		return SRPT_CAUSE_OLD_CHANNELS_BUSY;
-
-	*count = srpt_nr_channels - replaced;
-	*limit = srpt_max_channels;
-	return *count >= *limit ? SRPT_CAUSE_CHANNEL_LIMIT : SRPT_CAUSE_NONE;
+	if (request->iu.action == SRPT_ACTION_SINGLE)
+		replaced = srpt_session_find(request, target);
+	/* Logins are handled in parallel, so a later one may have got here first. */
+	if (replaced && (s32)(replaced->first_channel - request->id) > 0)
+		return srpt_fail(&request->failure, SRPT_CAUSE_SUPERSEDED);
+	return srpt_quota_check(request, target, replaced);
 }
 
 static struct srpt_session *srpt_session_alloc(struct srpt_channel *channel,
 					       struct srpt_target *target)
 {
 	struct srpt_session *session = kzalloc(sizeof(*session), GFP_KERNEL);
+	const struct srpt_request *request = &channel->request;
 
 	if (!session)
 		return NULL;
-	srpt_nexus_init(&session->nexus, ++srpt_last_session);
+	srpt_engine_group_init(&session->engines, ++srpt_last_session);
 	session->target = target;
-	session->port = channel->port;
+	session->port = request->port;
 	session->se_acl = channel->se_sess->se_node_acl;
-	session->initiator = channel->req.initiator;
-	strscpy(session->peer, channel->party.peer, sizeof(session->peer));
-	session->first_channel = channel->id;
+	session->initiator = request->iu.initiator;
+	strscpy(session->peer, request->ends.peer, sizeof(session->peer));
+	session->first_channel = request->id;
 	session->started = ktime_get_boottime_seconds();
 	INIT_LIST_HEAD(&session->channels);
 	list_add_tail(&session->node, &srpt_sessions);
-	hash_add(srpt_session_table, &session->hash_node, srpt_session_key(channel, target));
+	list_add_tail(&session->target_node, &target->sessions);
+	hash_add(srpt_session_table, &session->hash_node, srpt_session_key(request, target));
 	return session;
 }
 
-static struct srpt_host *srpt_host_get(struct srpt_channel *channel, struct srpt_target *target)
-{
-	struct srpt_host *host = srpt_host_find(channel, target);
-
-	if (!host) {
-		host = kzalloc(sizeof(*host), GFP_KERNEL);
-		if (!host)
-			return NULL;
-		host->target = target;
-		strscpy(host->peer, channel->party.peer, sizeof(host->peer));
-		hash_add(srpt_host_table, &host->hash_node, srpt_host_key(channel, target));
-	}
-	host->nr_channels++;
-	return host;
-}
-
-static void srpt_host_put(struct srpt_host *host)
-{
-	if (--host->nr_channels)
-		return;
-	hash_del(&host->hash_node);
-	kfree(host);
-}
-
-/* Puts a channel that has its LIO session into a session, closing any that it replaces. */
+/* Puts a channel that has its LIO session into a session, and closes any that it replaces. */
 int srpt_session_join(struct srpt_channel *channel, struct srpt_target *target)
 {
-	struct se_node_acl *se_acl = channel->se_sess->se_node_acl;
-	struct srpt_session *old = srpt_session_find(channel, target, se_acl->initiatorname);
-	/* The channels of a session must all see the same LUNs. */
-	bool add = old && channel->req.action == SRPT_ACTION_MULTIPLE && old->se_acl == se_acl;
+	const struct srpt_request *request = &channel->request;
+	struct srpt_session *old = srpt_session_find(request, target);
+	/* All channels of a session must see the same LUNs, and so have the same ACL. */
+	bool add = old && request->iu.action == SRPT_ACTION_MULTIPLE &&
+		   old->se_acl == channel->se_sess->se_node_acl;
 	struct srpt_session *session;
-	struct srpt_host *host;
+	struct srpt_quota *quota;
 
-	lockdep_assert_held(&srpt_mutex);
-	host = srpt_host_get(channel, target);
-	if (!host)
+	quota = srpt_quota_charge(request, target);
+	if (!quota)
 		return -ENOMEM;
 	session = add ? old : srpt_session_alloc(channel, target);
 	if (!session) {
-		srpt_host_put(host);
+		srpt_quota_channel_closed(quota);
+		srpt_quota_uncharge(quota);
 		return -ENOMEM;
 	}
 
@@ -184,38 +111,38 @@ int srpt_session_join(struct srpt_channel *channel, struct srpt_target *target)
 		srpt_session_close(old, SRPT_CAUSE_SUPERSEDED);
 	channel->result = add ? SRPT_RESULT_ADDED : old ? SRPT_RESULT_REPLACED : SRPT_RESULT_FIRST;
 	channel->session = session;
-	channel->host = host;
+	channel->quota = quota;
 	list_add_tail(&channel->session_node, &session->channels);
 	list_add_tail(&channel->node, &srpt_channels);
 	session->nr_open++;
-	host->nr_open++;
 	target->nr_channels++;
-	srpt_nr_channels++;
 	return 0;
 }
 
 void srpt_session_channel_closed(struct srpt_channel *channel)
 {
 	channel->session->nr_open--;
-	channel->host->nr_open--;
+	srpt_quota_channel_closed(channel->quota);
 }
 
-/* After this the channel may not touch its session or its target. */
+/* After this the channel must not touch its session or its target. */
 void srpt_session_leave(struct srpt_channel *channel)
 {
 	struct srpt_session *session = channel->session;
+	struct srpt_target *target = session->target;
 
 	lockdep_assert_held(&srpt_mutex);
 	list_del(&channel->session_node);
 	list_del(&channel->node);
-	srpt_host_put(channel->host);
-	srpt_nr_channels--;
-	WRITE_ONCE(session->target->nr_channels, session->target->nr_channels - 1);
-	if (!list_empty(&session->channels))
-		return;
-	list_del(&session->node);
-	hash_del(&session->hash_node);
-	kfree(session);
+	srpt_quota_uncharge(channel->quota);
+	if (list_empty(&session->channels)) {
+		list_del(&session->node);
+		list_del(&session->target_node);
+		hash_del(&session->hash_node);
+		kfree(session);
+	}
+	/* Last, because srpt_drop_tpg() frees the target as soon as it sees 0. */
+	smp_store_release(&target->nr_channels, target->nr_channels - 1);
 }
 
 void srpt_session_close(struct srpt_session *session, enum srpt_cause cause)
@@ -226,19 +153,21 @@ void srpt_session_close(struct srpt_session *session, enum srpt_cause cause)
 		srpt_channel_close(channel, cause);
 }
 
-/* Calls @visit for each channel of @channel's nexus, old sessions included, while it is true. */
+/*
+ * Calls @visit for each channel of @channel's I_T nexus, in replaced sessions too,
+ * until it returns false. Returns whether it never did.
+ */
 static bool srpt_nexus_all(const struct srpt_channel *channel,
 			   bool (*visit)(struct srpt_channel *other))
 {
-	const struct srpt_session *own = channel->session;
+	const struct srpt_target *target = channel->session->target;
 	struct srpt_session *session;
 	struct srpt_channel *other;
 
 	lockdep_assert_held(&srpt_mutex);
 	hash_for_each_possible(srpt_session_table, session, hash_node,
-			       srpt_session_key(channel, own->target)) {
-		if (!srpt_session_same_nexus(session, channel, own->target,
-					     own->se_acl->initiatorname))
+			       srpt_session_key(&channel->request, target)) {
+		if (!srpt_session_same_nexus(session, &channel->request, target))
 			continue;
 		list_for_each_entry(other, &session->channels, session_node)
 			if (!visit(other))
@@ -249,26 +178,28 @@ static bool srpt_nexus_all(const struct srpt_channel *channel,
 
 static bool srpt_no_late_write(struct srpt_channel *other)
 {
-	return srpt_channel_is_open(other) || other->harmless;
+	return srpt_channel_is_open(other) || other->writes_ended;
 }
 
 /*
- * Whether no write from a closed channel of the nexus can still land. Until then
- * the initiator must not be let in to repeat that write, and go on to newer ones.
+ * Whether no write from a closed channel of @channel's nexus can still reach a
+ * disk. Until then the initiator must not be let in: it would repeat that write,
+ * go on to newer ones, and the old one could land on top of them.
  */
-bool srpt_session_fenced(const struct srpt_channel *channel)
+bool srpt_session_old_writes_ended(const struct srpt_channel *channel)
 {
 	return srpt_nexus_all(channel, srpt_no_late_write);
 }
 
-static bool srpt_kick_if_fencing(struct srpt_channel *other)
+static bool srpt_kick_if_waiting(struct srpt_channel *other)
 {
-	if (other->state == SRPT_CHANNEL_FENCING)
+	if (other->state == SRPT_CHANNEL_WAITING)
 		srpt_channel_kick(other);
 	return true;
 }
 
-void srpt_session_wake_fencing(const struct srpt_channel *channel)
+/* Has the logins that wait for @channel's writes look again. */
+void srpt_session_wake_relogins(const struct srpt_channel *channel)
 {
-	srpt_nexus_all(channel, srpt_kick_if_fencing);
+	srpt_nexus_all(channel, srpt_kick_if_waiting);
 }

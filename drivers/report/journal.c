@@ -13,7 +13,7 @@
 #include "report/journal.h"
 
 #define SRPT_JOURNAL_RECORDS	256
-#define SRPT_TEXT_BYTES		320
+#define SRPT_TEXT_BYTES		352
 #define SRPT_LOG_INTERVAL	(30 * HZ)
 #define SRPT_LOG_BURST		32
 #define SRPT_SUMMARY_DELAY	(10 * HZ)
@@ -27,7 +27,7 @@ struct srpt_record {
 	enum srpt_cause cause;
 	s64 got;
 	s64 expected;
-	struct srpt_party party;
+	struct srpt_endpoints ends;
 	char text[SRPT_TEXT_BYTES];
 };
 
@@ -36,9 +36,8 @@ static void srpt_summary_work(struct work_struct *work);
 static DECLARE_DELAYED_WORK(srpt_summary, srpt_summary_work);
 static DECLARE_WAIT_QUEUE_HEAD(srpt_journal_wait);
 static DEFINE_RATELIMIT_STATE(srpt_log_limit, SRPT_LOG_INTERVAL, SRPT_LOG_BURST);
-static DEFINE_RATELIMIT_STATE(srpt_complaint_limit, 5 * HZ, 100);
 
-/* Covers the rest. */
+/* Covers the variables below. */
 static DEFINE_MUTEX(srpt_journal_lock);
 static struct srpt_record *srpt_records;
 static unsigned int srpt_nr_records;
@@ -48,7 +47,7 @@ static unsigned int srpt_unlogged;
 
 int srpt_journal_init(void)
 {
-	/* We write our own summary, which says where to look. */
+	/* Suppress the rate limiter's own summary. Ours says where to look. */
 	ratelimit_set_flags(&srpt_log_limit, RATELIMIT_MSG_ON_RELEASE);
 	srpt_records = kvcalloc(SRPT_JOURNAL_RECORDS, sizeof(*srpt_records), GFP_KERNEL);
 	return srpt_records ? 0 : -ENOMEM;
@@ -70,28 +69,14 @@ static void srpt_summary_work(struct work_struct *work)
 	mutex_unlock(&srpt_journal_lock);
 }
 
-static const char *srpt_event_key(enum srpt_cause cause)
-{
-	if (srpt_cause_rej_code(cause))
-		return "refused";
-	return cause < SRPT_CAUSE_TRANSPORT_ERROR ? "failed" : "lost";
-}
-
-static const char *srpt_event_words(enum srpt_cause cause)
-{
-	if (srpt_cause_rej_code(cause))
-		return "refused login";
-	return cause < SRPT_CAUSE_TRANSPORT_ERROR ? "login failed" : "lost channel";
-}
-
-/* The record that this repeats, or else a blank one in place of the oldest. */
-static struct srpt_record *srpt_record_for(const struct srpt_party *party, enum srpt_cause cause,
-					   const char *text)
+/* Finds the record of the same event, or else starts a new one in place of the oldest. */
+static struct srpt_record *srpt_record_for(const struct srpt_endpoints *ends,
+					   enum srpt_cause cause, const char *text)
 {
 	struct srpt_record *record;
 
 	list_for_each_entry_reverse(record, &srpt_journal, node)
-		if (record->cause == cause && !memcmp(&record->party, party, sizeof(*party)) &&
+		if (record->cause == cause && !memcmp(&record->ends, ends, sizeof(*ends)) &&
 		    !strcmp(record->text, text))
 			return record;
 
@@ -101,66 +86,45 @@ static struct srpt_record *srpt_record_for(const struct srpt_party *party, enum 
 	record->count = 0;
 	record->first = ktime_get_real_seconds();
 	record->cause = cause;
-	memcpy(&record->party, party, sizeof(*party));
+	memcpy(&record->ends, ends, sizeof(*ends));
 	strscpy(record->text, text, sizeof(record->text));
 	return record;
 }
 
 /**
  * srpt_report() - log and record a refused or failed login, or a lost channel
- * @party: who it happened to
- * @cause: what happened
- * @got: the offending value, or SRPT_NO_NUMBER
- * @expected: the limit that it broke, or SRPT_NO_NUMBER
- * @fmt: the cause in words, and what to do about it
- * @...: arguments for @fmt
+ * @ends: the connection that it happened to
+ * @failure: what happened
  *
  * Context: sleeps briefly, and allocates nothing.
  */
-void srpt_report(const struct srpt_party *party, enum srpt_cause cause, s64 got, s64 expected,
-		 const char *fmt, ...)
+void srpt_report(const struct srpt_endpoints *ends, const struct srpt_failure *failure)
 {
+	enum srpt_cause_class class = srpt_causes[failure->cause].class;
 	struct srpt_record *record;
 	char text[SRPT_TEXT_BYTES];
-	va_list args;
 
-	va_start(args, fmt);
-	vsnprintf(text, sizeof(text), fmt, args);
-	va_end(args);
+	srpt_failure_describe(failure, ends, text, sizeof(text));
 
 	mutex_lock(&srpt_journal_lock);
-	record = srpt_record_for(party, cause, text);
+	record = srpt_record_for(ends, failure->cause, text);
 	WRITE_ONCE(srpt_journal_seq, srpt_journal_seq + 1);
 	record->seq = srpt_journal_seq;
 	record->count++;
 	record->last = ktime_get_real_seconds();
-	record->got = got;
-	record->expected = expected;
+	record->got = failure->got;
+	record->expected = failure->expected;
 	list_move_tail(&record->node, &srpt_journal);
 
 	if (__ratelimit(&srpt_log_limit))
 		pr_warn("%s from " SRPT_ID_FMT " (%s) to " SRPT_ID_FMT " on %s: %s\n",
-			srpt_event_words(cause), party->initiator.ext, party->initiator.guid,
-			party->peer, party->target_id.ext, party->target_id.guid, party->port,
-			text);
+			srpt_cause_classes[class].log_prefix, ends->initiator.ext,
+			ends->initiator.guid, ends->peer, ends->target_id.ext, ends->target_id.guid,
+			ends->port, text);
 	else if (!srpt_unlogged++)
 		schedule_delayed_work(&srpt_summary, SRPT_SUMMARY_DELAY);
 	mutex_unlock(&srpt_journal_lock);
 	wake_up_interruptible(&srpt_journal_wait);
-}
-
-/* Says why a change to the configuration was refused. */
-void srpt_cfg_warn(const char *fmt, ...)
-{
-	struct va_format vaf = { .fmt = fmt };
-	va_list args;
-
-	if (!__ratelimit(&srpt_complaint_limit))
-		return;
-	va_start(args, fmt);
-	vaf.va = &args;
-	pr_warn("%pV\n", &vaf);
-	va_end(args);
 }
 
 /*
@@ -208,21 +172,21 @@ static void srpt_journal_show_number(struct seq_file *file, const char *key, s64
 static int srpt_journal_show(struct seq_file *file, void *item)
 {
 	const struct srpt_record *record = item;
-	const struct srpt_party *party = &record->party;
-	u32 code = srpt_cause_rej_code(record->cause);
+	const struct srpt_cause_info *info = &srpt_causes[record->cause];
+	const struct srpt_endpoints *ends = &record->ends;
 
 	seq_printf(file, "seq=%llu time=%lld first=%lld count=%llu event=%s cause=%s", record->seq,
-		   record->last, record->first, record->count, srpt_event_key(record->cause),
-		   srpt_cause_key(record->cause));
-	if (code)
-		seq_printf(file, " code=0x%08x", code);
+		   record->last, record->first, record->count,
+		   srpt_cause_classes[info->class].key, info->key);
+	if (info->rej_code)
+		seq_printf(file, " code=0x%08x", info->rej_code);
 	else
 		seq_puts(file, " code=-");
 	seq_printf(file, " initiator=" SRPT_ID_FMT " peer=%s port=%s target_id=" SRPT_ID_FMT,
-		   party->initiator.ext, party->initiator.guid, party->peer, party->port,
-		   party->target_id.ext, party->target_id.guid);
-	seq_printf(file, " target=%s tpg=%s", *party->target ? party->target : "-",
-		   *party->tpg ? party->tpg : "-");
+		   ends->initiator.ext, ends->initiator.guid, ends->peer, ends->port,
+		   ends->target_id.ext, ends->target_id.guid);
+	seq_printf(file, " target=%s tpg=%s acl=%s", *ends->target ? ends->target : "-",
+		   *ends->tpg ? ends->tpg : "-", *ends->acl ? ends->acl : "-");
 	srpt_journal_show_number(file, "got", record->got);
 	srpt_journal_show_number(file, "expected", record->expected);
 	seq_printf(file, " text=%s\n", record->text);
@@ -243,7 +207,7 @@ static int srpt_journal_open(struct inode *inode, struct file *file)
 	if (!seen)
 		return -ENOMEM;
 	*seen = READ_ONCE(srpt_journal_seq);
-	/* A poller is on our wait queue, where procfs cannot cut it off. */
+	/* procfs cannot take a poller off our wait queue, so an open file pins the module. */
 	if (!try_module_get(THIS_MODULE)) {
 		seq_release_private(inode, file);
 		return -ENOENT;
@@ -257,7 +221,7 @@ static int srpt_journal_release(struct inode *inode, struct file *file)
 	return seq_release_private(inode, file);
 }
 
-/* Reports once that there has been a change since the open or the last report. */
+/* Reports each change once: the file is ready if the journal changed since the last report. */
 static __poll_t srpt_journal_poll(struct file *file, poll_table *table)
 {
 	u64 *seen = ((struct seq_file *)file->private_data)->private;

@@ -8,6 +8,7 @@
 
 #include "srpt.h"
 #include "target/acl.h"
+#include "report/journal.h"
 #include "report/proc.h"
 #include "login/session.h"
 
@@ -65,16 +66,16 @@ static void srpt_show_session(struct seq_file *file, const struct srpt_session *
 	first = list_first_entry(&session->channels, struct srpt_channel, session_node);
 
 	seq_printf(file, "session=%llu target=%s tpg=%s acl=%s dynamic=%d initiator=" SRPT_ID_FMT,
-		   session->nexus.id, session->target->wwn->name, session->target->tpg_name,
+		   session->engines.id, session->target->wwn->name, session->target->tpg_name,
 		   session->se_acl->initiatorname, !to_srpt_acl(session->se_acl)->named,
 		   session->initiator.ext, session->initiator.guid);
 	seq_printf(file, " peer=%s port=%s:%u cm=%s state=%s channels=%u age_s=%lld", session->peer,
 		   srpt_port_device_name(session->port), session->port->num,
-		   first->origin.rdma_cm ? "rdma" : "ib", session->nr_open ? "live" : "closing",
+		   first->request.origin.rdma_cm ? "rdma" : "ib", session->nr_open ? "live" : "closing",
 		   session->nr_open, ktime_get_boottime_seconds() - session->started);
 	seq_printf(file, " queue_depth=%u max_it_iu=%u max_ti_iu=%u immediate=%d luns=%u",
-		   first->terms.credits, first->terms.max_it_iu, first->terms.max_ti_iu,
-		   !!first->terms.imm_offset, srpt_acl_nr_luns(session->se_acl));
+		   first->params.credits, first->params.max_it_iu, first->params.max_ti_iu,
+		   !!first->params.imm_offset, srpt_acl_nr_luns(session->se_acl));
 	srpt_show_counters(file, counters);
 }
 
@@ -92,12 +93,13 @@ static void srpt_show_channel(struct seq_file *file, const struct srpt_channel *
 	u64 counters[SRPT_NR_COUNTERS] = {};
 
 	seq_printf(file, "channel=%u session=%llu state=%s queue_depth=%u read_depth=%u",
-		   channel->id, channel->session->nexus.id, srpt_channel_state_key(channel),
-		   channel->terms.credits, channel->terms.depths.initiator_depth);
+		   channel->request.id, channel->session->engines.id,
+		   srpt_channel_state_key(channel), channel->params.credits,
+		   channel->params.depths.initiator_depth);
 	if (engine) {
 		seq_printf(file, " qpn=%u cpu=%d vector=%u credits=%d active=%u", engine->qp_num,
-			   engine->seat.cpu, engine->seat.vector, READ_ONCE(engine->credits),
-			   READ_ONCE(engine->nr_active));
+			   engine->affinity.cpu, engine->affinity.vector,
+			   READ_ONCE(engine->credits), READ_ONCE(engine->nr_active));
 		seq_printf(file, " sq_size=%u max_sge=%u max_inline=%u srq=%d", engine->sq.size,
 			   engine->sq.max_write_sge, engine->sq.max_inline, !!engine->rq->srq);
 		srpt_engine_add_counters(engine, counters);
@@ -125,7 +127,7 @@ static const char *srpt_port_link_key(const struct srpt_port *port)
 
 static const char *srpt_port_state_key(const struct srpt_port *port)
 {
-	switch (srpt_port_state(port)) {
+	switch (READ_ONCE(port->state)) {
 	case IB_PORT_INIT:
 		return "init";
 	case IB_PORT_ARMED:
@@ -182,6 +184,8 @@ static int srpt_proc_show(struct seq_file *file, void *unused)
 {
 	const struct srpt_proc_file *which = file->private;
 
+	if (which->show == srpt_show_ports)
+		srpt_ports_query();
 	mutex_lock(&srpt_mutex);
 	which->show(file);
 	mutex_unlock(&srpt_mutex);

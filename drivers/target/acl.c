@@ -7,16 +7,16 @@
 
 #include "srpt.h"
 #include "target/acl.h"
-#include "report/journal.h"
 
-/* Precedence, above that of any source. */
+/* An ACL that names the host outranks any that matches only its source. */
 #define SRPT_RANK_GUID		(SRPT_RANK_SOURCE_GUID + 1)
 #define SRPT_RANK_PORT_ID	(SRPT_RANK_SOURCE_GUID + 2)
 
 /*
- * Ends the name of a generated ACL, so that no directory can have it. LIO would
- * turn the one into the other, and leave every LUN mapped. For a TransportID it
- * reads the first 32 digits of a name, provided that the length is even.
+ * The suffix of a generated ACL's name. It keeps the name apart from any that a
+ * directory can have: on mkdir, LIO would take over a generated ACL of the same
+ * name and leave all its LUNs mapped. The suffix must have an even length, or LIO
+ * cannot make a TransportID from the first 32 digits of the name.
  */
 #define SRPT_GENERATED		"-generated"
 
@@ -30,7 +30,7 @@ static bool srpt_acl_same_name(const struct srpt_acl *a, const struct srpt_acl *
 	       ipv6_addr_equal(&a->peer.addr, &b->peer.addr);
 }
 
-/* For a new directory, which LIO has already put on the TPG's list. */
+/* Reads the name of a new ACL directory. LIO has already put the ACL on its TPG's list. */
 int srpt_acl_init(struct srpt_acl *acl, const char *name)
 {
 	struct se_portal_group *se_tpg = acl->se_acl.se_tpg;
@@ -99,7 +99,7 @@ int srpt_acl_rank(const struct srpt_acl *acl, struct srpt_port_id initiator,
 	return srpt_acl_name_rank(acl, initiator, origin);
 }
 
-/* Between equal ranks. Not by age, which a restore does not keep. */
+/* Breaks a tie between equal ranks. Age cannot be used, since a restore does not keep it. */
 static bool srpt_acl_precedes(const struct srpt_acl *a, const struct srpt_acl *b,
 			      const struct srpt_origin *origin)
 {
@@ -159,7 +159,7 @@ static void srpt_acl_protect(struct se_node_acl *se_acl, bool read_only)
 
 	mutex_lock(&se_acl->lun_entry_mutex);
 	hlist_for_each_entry(entry, &se_acl->lun_entry_hlist, link) {
-		/* A LUN keeps its device until it has taken this entry away. */
+		/* LIO removes this entry, under the same mutex, before the LUN loses its device. */
 		dev = rcu_dereference_protected(entry->se_lun->lun_se_dev,
 						lockdep_is_held(&se_acl->lun_entry_mutex));
 		entry->lun_access_ro = read_only &&
@@ -168,7 +168,7 @@ static void srpt_acl_protect(struct se_node_acl *se_acl, bool read_only)
 	mutex_unlock(&se_acl->lun_entry_mutex);
 }
 
-/* LIO looks at demo_mode_write_protect only when it maps a LUN. This does the same later. */
+/* Applies a change of demo_mode_write_protect. LIO reads it only when it maps a LUN. */
 void srpt_acl_protect_generated(struct se_portal_group *se_tpg, bool read_only)
 {
 	struct se_node_acl *se_acl;
@@ -181,7 +181,7 @@ void srpt_acl_protect_generated(struct se_portal_group *se_tpg, bool read_only)
 	mutex_unlock(&se_tpg->acl_node_mutex);
 }
 
-/* Whether one more generated ACL may outlast its sessions: a host can invent any number of IDs. */
+/* Limits the generated ACLs that outlast their sessions, since a host can invent any ID. */
 bool srpt_acl_cache_has_room(struct se_portal_group *se_tpg)
 {
 	const struct se_node_acl *se_acl;

@@ -7,9 +7,9 @@
 #include "target/address.h"
 
 enum srpt_match {
-	SRPT_MATCH_PORT_ID,	/* whatever the name is */
+	SRPT_MATCH_PORT_ID,	/* the port ID, GUID or address in the ACL's name */
 	SRPT_MATCH_GUID,	/* the GUID half of the initiator port ID */
-	SRPT_MATCH_SOURCE,	/* the sources alone */
+	SRPT_MATCH_SOURCE,	/* only attrib/source; the name is ignored */
 };
 
 struct srpt_sources {
@@ -18,12 +18,12 @@ struct srpt_sources {
 };
 
 /*
- * LIO allocates this zeroed and frees it without telling us, so it owns no
- * memory and is on no list of ours. Our fields are under srpt_mutex.
+ * LIO allocates this zeroed, and frees it without calling us. So it must own no
+ * memory and be on no list of ours. Our fields are under srpt_mutex.
  */
 struct srpt_acl {
 	struct se_node_acl se_acl;
-	bool named;		/* has a directory, and the name has been read */
+	bool named;		/* It has a directory, and is not a generated one. */
 	bool by_port_id;	/* the name is in @id, and not in @peer */
 	struct srpt_port_id id;
 	struct srpt_source peer;

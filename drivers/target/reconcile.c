@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Where configuration meets hardware. Whenever either changes, listeners and
- * discovery entries are brought to what the targets need on the ports that exist.
+ * Whenever the configuration or the hardware changes, this creates and destroys
+ * listeners and discovery entries until they match what the targets need on the
+ * ports that exist.
  */
 
 #include <linux/slab.h>
@@ -23,7 +24,7 @@ struct srpt_listener {
 	bool wanted;
 };
 
-/* Nothing tells us when a service ID or memory becomes free. */
+/* A listener that failed is retried, since nothing announces that its ID has become free. */
 #define SRPT_RETRY_DELAY	(2 * HZ)
 
 static LIST_HEAD(srpt_listeners);
@@ -56,7 +57,7 @@ static int srpt_listener_want(struct ib_device *ibdev, int family, u64 number)
 	id = ibdev ? srpt_ib_listen(ibdev, number) : srpt_rdma_listen(family, number);
 	if (IS_ERR(id)) {
 		kfree(listener);
-		/* The RDMA CM's answer when one address of the machine has the port number. */
+		/* The RDMA CM says EADDRNOTAVAIL if the port is in use on a single address. */
 		return PTR_ERR(id) == -EADDRNOTAVAIL ? -EADDRINUSE : PTR_ERR(id);
 	}
 	*listener = (struct srpt_listener){
@@ -78,15 +79,15 @@ static void srpt_listeners_sweep(void)
 		if (listener->wanted)
 			continue;
 		if (listener->ibdev)
-			srpt_ib_unlisten(listener->id);
+			srpt_ib_destroy_id(listener->id);
 		else
-			srpt_rdma_unlisten(listener->id);
+			srpt_rdma_destroy_id(listener->id);
 		list_del(&listener->node);
 		kfree(listener);
 	}
 }
 
-/* Opens what discovery_auth/rdma_cm_port needs, and closes nothing. */
+/* Creates the listeners for discovery_auth/rdma_cm_port, and destroys none. */
 int srpt_listen_shared_port(void)
 {
 	int ret;
@@ -107,8 +108,9 @@ static const char *srpt_listen_error(int error)
 }
 
 /*
- * Opens what the target needs, and closes nothing, so a change can be tried before
- * it is kept. A disabled target listens too, so that it can say why it refuses.
+ * Creates the listeners that the target needs. It destroys none, so that a new
+ * setting can be tried and taken back. A disabled target listens too, so that it
+ * can report why it refuses a login.
  */
 int srpt_target_listen(struct srpt_target *target)
 {
@@ -152,7 +154,7 @@ static void srpt_target_learn_name(struct srpt_target *target)
 
 	list_for_each_entry(port, &srpt_ports, node) {
 		if (wwn->lio_name_fixed || !srpt_target_serves(target, port) ||
-		    srpt_port_state(port) != IB_PORT_ACTIVE)
+		    READ_ONCE(port->state) != IB_PORT_ACTIVE)
 			continue;
 		snprintf(wwn->lio_name, sizeof(wwn->lio_name), SRPT_ID_FMT, port->gid_prefix,
 			 port->guid);
@@ -161,8 +163,8 @@ static void srpt_target_learn_name(struct srpt_target *target)
 }
 
 /*
- * Adds the target's entry after the first @count, unless one of them says the
- * same: several TPGs may share an identity. Returns the new count.
+ * Appends the target's entry to the @count in @services, and returns the new
+ * count. Several TPGs may share one identity; they get a single entry.
  */
 static u32 srpt_service_add(struct srpt_dm_service *services, u32 count,
 			    const struct srpt_target *target)
@@ -250,7 +252,7 @@ void srpt_reconcile(void)
 		queue_delayed_work(srpt_control_wq, &srpt_retry, SRPT_RETRY_DELAY);
 }
 
-/* Once the last target is gone, so that nothing can fail any more. */
+/* Called once the last target is gone, so no listener can fail and queue the retry again. */
 void srpt_reconcile_exit(void)
 {
 	cancel_delayed_work_sync(&srpt_retry);

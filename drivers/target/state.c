@@ -2,6 +2,10 @@
 /*
  * The files "state" and "login_info". Both are worked out when they are read,
  * from the ports and addresses that the machine has at that moment.
+ *
+ * Asking the adapters and the RDMA CM can be slow and can take RTNL, and anybody
+ * may read these files. So srpt_survey_machine() does all of the asking first,
+ * and srpt_mutex is held only to match the answers against the target.
  */
 
 #include <linux/inetdevice.h>
@@ -18,22 +22,27 @@
 #define SRPT_DEFAULT_PKEY	0xffff
 #define SRPT_PKEY_FULL_MEMBER	0x8000
 
-struct srpt_local_addrs {
-	unsigned int room;
-	unsigned int count;	/* goes on past @room */
-	struct {
-		struct in6_addr addr;
-		int ifindex;
-	} list[];
+struct srpt_local_addr {
+	struct in6_addr addr;
+	int ifindex;
+	bool located;			/* It is on an RDMA port, which @port names. */
+	struct srpt_port_ref port;
 };
 
-/* The ways in that a walk has found. */
-struct srpt_ways {
+/* The machine's IP addresses. */
+struct srpt_local_addrs {
+	unsigned int room;
+	unsigned int count;	/* exceeds @room if some did not fit */
+	struct srpt_local_addr list[];
+};
+
+/* The ports, P_Keys and portals through which a target can be reached. */
+struct srpt_routes {
 	const struct srpt_target *target;
-	char *page;		/* NULL to count only */
+	char *page;		/* gets a line for each route; NULL to count only */
 	size_t len;
 	unsigned int nr_usable;
-	/* A port that would do, but for its state or its partitions. */
+	/* A port that would serve, if it were active and in the right partition. */
 	const struct srpt_port *blocked;
 };
 
@@ -90,32 +99,32 @@ static struct srpt_local_addrs *srpt_local_addrs_get(void)
 	return addrs;
 }
 
-/* Adds a line for the initiator's add_target file. Only whole lines are kept. */
-static __printf(3, 4) void srpt_ways_add(struct srpt_ways *ways, const struct srpt_port *port,
-					 const char *fmt, ...)
+/* Counts a route, and adds its line for the initiator's add_target if all of it fits. */
+static __printf(3, 4) void srpt_routes_add(struct srpt_routes *routes, const struct srpt_port *port,
+					   const char *fmt, ...)
 {
-	struct srpt_port_id id = srpt_target_id(ways->target);
+	struct srpt_port_id id = srpt_target_id(routes->target);
 	struct va_format vaf = { .fmt = fmt };
 	va_list args;
 
-	if (srpt_port_state(port) == IB_PORT_ACTIVE)
-		ways->nr_usable++;
+	if (READ_ONCE(port->state) == IB_PORT_ACTIVE)
+		routes->nr_usable++;
 	else
-		ways->blocked = ways->blocked ?: port;
+		routes->blocked = routes->blocked ?: port;
 
-	if (!ways->page || ways->len + SRPT_LINE_BYTES > PAGE_SIZE)
+	if (!routes->page || routes->len + SRPT_LINE_BYTES > PAGE_SIZE)
 		return;
 	va_start(args, fmt);
 	vaf.va = &args;
-	ways->len += scnprintf(ways->page + ways->len, SRPT_LINE_BYTES,
+	routes->len += scnprintf(routes->page + routes->len, SRPT_LINE_BYTES,
 			       "id_ext=%016llx,ioc_guid=%016llx,%pV\n", id.ext, id.guid, &vaf);
 	va_end(args);
 }
 
-static void srpt_ways_add_path(struct srpt_ways *ways, const struct srpt_port *port, u16 pkey)
+static void srpt_routes_add_path(struct srpt_routes *routes, const struct srpt_port *port, u16 pkey)
 {
-	srpt_ways_add(ways, port, "dgid=%016llx%016llx,pkey=%04x,service_id=%016llx",
-		      port->gid_prefix, port->guid, pkey, srpt_target_service_id(ways->target));
+	srpt_routes_add(routes, port, "dgid=%016llx%016llx,pkey=%04x,service_id=%016llx",
+		      port->gid_prefix, port->guid, pkey, srpt_target_service_id(routes->target));
 }
 
 /* A full member can be reached by every host in its partition, so that is preferred. */
@@ -134,60 +143,60 @@ static u16 srpt_port_best_pkey(const struct srpt_port *port)
 	return limited ?: SRPT_DEFAULT_PKEY;
 }
 
-static void srpt_ways_find_ib(struct srpt_ways *ways, const struct srpt_port *port)
+static void srpt_routes_find_ib(struct srpt_routes *routes, const struct srpt_port *port)
 {
-	const struct srpt_pkeys *pkeys = &ways->target->config.access.pkeys;
+	const struct srpt_pkeys *pkeys = &routes->target->config.access.pkeys;
 	struct ib_device *ibdev = srpt_port_ibdev(port);
 	u16 i, index;
 
 	if (!pkeys->count)
-		srpt_ways_add_path(ways, port, srpt_port_best_pkey(port) | SRPT_PKEY_FULL_MEMBER);
+		srpt_routes_add_path(routes, port,
+				     srpt_port_best_pkey(port) | SRPT_PKEY_FULL_MEMBER);
 	for (i = 0; i < pkeys->count; i++) {
 		if (!ib_find_cached_pkey(ibdev, port->num, pkeys->keys[i], &index))
-			srpt_ways_add_path(ways, port, pkeys->keys[i] | SRPT_PKEY_FULL_MEMBER);
+			srpt_routes_add_path(routes, port, pkeys->keys[i] | SRPT_PKEY_FULL_MEMBER);
 		else
-			ways->blocked = ways->blocked ?: port;
+			routes->blocked = routes->blocked ?: port;
 	}
 }
 
-static void srpt_ways_try_portal(struct srpt_ways *ways, const struct srpt_portal *portal,
-				 int ifindex)
+static void srpt_routes_add_portal(struct srpt_routes *routes, const struct srpt_local_addr *local,
+				   u16 port_number)
 {
+	const struct srpt_portal portal = { local->addr, port_number };
 	char text[SRPT_ADDR_BYTES + 8];
 	const struct srpt_port *port;
-	struct srpt_port_ref ref;
 
-	if (srpt_rdma_locate(&portal->addr, ifindex, &ref))
-		return;
-	srpt_portal_format(text, sizeof(text), portal);
+	srpt_portal_format(text, sizeof(text), &portal);
 	list_for_each_entry(port, &srpt_ports, node)
-		if (srpt_port_matches(port, &ref) && srpt_target_serves(ways->target, port))
-			srpt_ways_add(ways, port, "dest=%s", text);
+		if (srpt_port_matches(port, &local->port) &&
+		    srpt_target_serves(routes->target, port))
+			srpt_routes_add(routes, port, "dest=%s", text);
 }
 
-/* Tries one local address once with each port number that covers it. */
-static void srpt_ways_find_ip(struct srpt_ways *ways, const struct in6_addr *addr, int ifindex)
+/* Adds one route to a local address for each port number on which the target takes logins there. */
+static void srpt_routes_find_ip(struct srpt_routes *routes, const struct srpt_local_addr *local)
 {
-	const struct srpt_access *access = &ways->target->config.access;
-	/* A link-local address is no use to an initiator unless it was asked for. */
+	const struct srpt_access *access = &routes->target->config.access;
+	const struct in6_addr *addr = &local->addr;
+	/* A link-local address is listed only if a portal names that very address. */
 	bool link_local = ipv6_addr_type(addr) & IPV6_ADDR_LINKLOCAL;
-	struct srpt_portal portal = { .addr = *addr };
-	u16 shared = srpt_target_is_named(ways->target) || link_local ? 0 : srpt_rdma_cm_port;
+	u16 shared = srpt_target_is_named(routes->target) || link_local ? 0 : srpt_rdma_cm_port;
+	u16 number;
 	u32 i, j;
 
 	for (i = 0; i < access->nr_portals; i++) {
-		portal.port = access->portals[i].port;
+		number = access->portals[i].port;
 		for (j = 0; j < i; j++)
-			if (srpt_portal_accepts(&access->portals[j], addr, portal.port))
+			if (srpt_portal_accepts(&access->portals[j], addr, number))
 				break;
-		if (j == i && portal.port != shared &&
-		    srpt_portal_accepts(&access->portals[i], addr, portal.port) &&
+		if (j == i && number != shared &&
+		    srpt_portal_accepts(&access->portals[i], addr, number) &&
 		    (!link_local || ipv6_addr_equal(addr, &access->portals[i].addr)))
-			srpt_ways_try_portal(ways, &portal, ifindex);
+			srpt_routes_add_portal(routes, local, number);
 	}
-	portal.port = shared;
 	if (shared)
-		srpt_ways_try_portal(ways, &portal, ifindex);
+		srpt_routes_add_portal(routes, local, shared);
 }
 
 static bool srpt_target_has_portal(const struct srpt_target *target)
@@ -196,40 +205,76 @@ static bool srpt_target_has_portal(const struct srpt_target *target)
 	       (!srpt_target_is_named(target) && srpt_rdma_cm_port);
 }
 
-static int srpt_ways_find(struct srpt_ways *ways)
+/* Whether the target takes RDMA CM logins at @addr, on any port number. */
+static bool srpt_target_has_address(const struct srpt_target *target, const struct in6_addr *addr)
 {
-	struct srpt_local_addrs *addrs;
+	const struct srpt_access *access = &target->config.access;
+	u32 i;
+
+	for (i = 0; i < access->nr_portals; i++)
+		if (srpt_portal_accepts(&access->portals[i], addr, access->portals[i].port))
+			return true;
+	return !srpt_target_is_named(target) && srpt_rdma_cm_port;
+}
+
+/*
+ * Updates the ports' states, and finds the RDMA port of each address that the
+ * target listens on. The caller frees the result, which is NULL if memory is short.
+ */
+static struct srpt_local_addrs *srpt_survey_machine(const struct srpt_target *target)
+{
+	struct srpt_local_addrs *addrs = srpt_local_addrs_get();
+	struct srpt_local_addr *local;
+	unsigned int i, wanted = 0;
+
+	if (!addrs)
+		return NULL;
+	mutex_lock(&srpt_mutex);
+	for (i = 0; i < addrs->count; i++)
+		if (srpt_target_has_address(target, &addrs->list[i].addr))
+			addrs->list[wanted++] = addrs->list[i];
+	mutex_unlock(&srpt_mutex);
+	addrs->count = wanted;
+
+	for (local = addrs->list; local < addrs->list + addrs->count; local++)
+		local->located = !srpt_rdma_locate(&local->addr, local->ifindex, &local->port);
+	srpt_ports_query();
+	return addrs;
+}
+
+static void srpt_routes_find(struct srpt_routes *routes, const struct srpt_local_addrs *addrs)
+{
 	const struct srpt_port *port;
 	unsigned int i;
 
 	lockdep_assert_held(&srpt_mutex);
 	list_for_each_entry(port, &srpt_ports, node)
-		if (srpt_port_is_ib(port) && srpt_target_serves(ways->target, port))
-			srpt_ways_find_ib(ways, port);
-	if (!srpt_target_has_portal(ways->target))
-		return 0;
-
-	addrs = srpt_local_addrs_get();
-	if (!addrs)
-		return -ENOMEM;
+		if (srpt_port_is_ib(port) && srpt_target_serves(routes->target, port))
+			srpt_routes_find_ib(routes, port);
 	for (i = 0; i < addrs->count; i++)
-		srpt_ways_find_ip(ways, &addrs->list[i].addr, addrs->list[i].ifindex);
-	kvfree(addrs);
-	return 0;
+		if (addrs->list[i].located)
+			srpt_routes_find_ip(routes, &addrs->list[i]);
 }
 
 ssize_t srpt_target_show_login_info(const struct srpt_target *target, char *page)
 {
-	struct srpt_ways ways = { .target = target, .page = page };
+	struct srpt_local_addrs *addrs = srpt_survey_machine(target);
+	struct srpt_routes routes = { .target = target, .page = page };
 
-	return srpt_ways_find(&ways) ?: (ssize_t)ways.len;
+	if (!addrs)
+		return -ENOMEM;
+	mutex_lock(&srpt_mutex);
+	srpt_routes_find(&routes, addrs);
+	mutex_unlock(&srpt_mutex);
+	kvfree(addrs);
+	return routes.len;
 }
 
 static ssize_t srpt_show_blocked(const struct srpt_port *port, char *page)
 {
 	const char *device = srpt_port_device_name(port);
 
-	switch (srpt_port_state(port)) {
+	switch (READ_ONCE(port->state)) {
 	case IB_PORT_ACTIVE:
 		return sysfs_emit(page,
 				  "waiting: for port %s:%u to join a partition in attrib/pkeys\n",
@@ -276,20 +321,32 @@ static ssize_t srpt_show_waiting(const struct srpt_target *target, char *page)
 			  target->wwn->guid_named ? "" : "; for a named target, set attrib/ports");
 }
 
-ssize_t srpt_target_show_state(const struct srpt_target *target, char *page)
+static ssize_t srpt_show_state(const struct srpt_target *target,
+			       const struct srpt_local_addrs *addrs, char *page)
 {
-	struct srpt_ways ways = { .target = target };
-	int ret;
+	struct srpt_routes routes = { .target = target };
 
 	if (!target->enabled)
 		return sysfs_emit(page, "disabled\n");
 	if (target->error)
 		return sysfs_emit(page, "failed: %s\n", target->failure);
-	ret = srpt_ways_find(&ways);
-	if (ret)
-		return ret;
-	if (ways.nr_usable)
+	srpt_routes_find(&routes, addrs);
+	if (routes.nr_usable)
 		return sysfs_emit(page, "online\n");
-	return ways.blocked ? srpt_show_blocked(ways.blocked, page) :
+	return routes.blocked ? srpt_show_blocked(routes.blocked, page) :
 			      srpt_show_waiting(target, page);
+}
+
+ssize_t srpt_target_show_state(const struct srpt_target *target, char *page)
+{
+	struct srpt_local_addrs *addrs = srpt_survey_machine(target);
+	ssize_t len;
+
+	if (!addrs)
+		return -ENOMEM;
+	mutex_lock(&srpt_mutex);
+	len = srpt_show_state(target, addrs, page);
+	mutex_unlock(&srpt_mutex);
+	kvfree(addrs);
+	return len;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A target's identity, and the ways by which it can be reached. */
+/* A target's identity, and the ports and portals through which it can be reached. */
 
 #include <linux/ctype.h>
 
@@ -34,6 +34,7 @@ void srpt_target_init(struct srpt_target *target, struct srpt_wwn *wwn, const ch
 	char *c;
 
 	target->wwn = wwn;
+	INIT_LIST_HEAD(&target->sessions);
 	/* Any name is allowed, but this copy goes into lists that spaces separate. */
 	strscpy(target->tpg_name, tpg_name, sizeof(target->tpg_name));
 	for (c = target->tpg_name; *c; c++)
@@ -114,8 +115,8 @@ enum srpt_cause srpt_target_reachable(const struct srpt_target *target,
 	return SRPT_CAUSE_NONE;
 }
 
-/* Whether no earlier named target has the same controller. */
-static bool srpt_target_opens_controller(const struct srpt_target *target)
+/* Whether @target is the first named target with its ioc_guid. */
+static bool srpt_target_first_of_controller(const struct srpt_target *target)
 {
 	const struct srpt_target *other = target;
 
@@ -138,7 +139,7 @@ int srpt_target_check_limits(const struct srpt_target *target)
 		if (!srpt_target_is_named(other))
 			continue;
 		entries += other->wwn->id.guid == target->wwn->id.guid;
-		controllers += srpt_target_opens_controller(other);
+		controllers += srpt_target_first_of_controller(other);
 	}
 	if (entries > SRPT_DM_MAX_ENTRIES)
 		srpt_cfg_warn("%s: ioc_guid 0x%016llx has %u targets, the most that discovery can list; use another ioc_guid",

@@ -5,7 +5,7 @@
 #include <target/target_core_base.h>
 
 #include "hw/device.h"
-#include "report/journal.h"
+#include "report/failure.h"
 
 /* A directory under srpt/: a name that one or more targets share. */
 struct srpt_wwn {
@@ -14,8 +14,9 @@ struct srpt_wwn {
 	struct srpt_port_id id;		/* a port GUID has @id.ext 0 */
 	bool guid_named;
 	/*
-	 * What LIO reports and stores: always 32 digits. For a GUID it is the
-	 * port's GID, and is fixed once that port has been seen active.
+	 * The name that LIO reports to hosts and stores with reservations. It
+	 * always has 32 digits. A directory that is named by a port GUID gets the
+	 * port's GID, which is fixed once that port has been seen active.
 	 */
 	char lio_name[SRPT_ID_BYTES];
 	bool lio_name_fixed;
@@ -27,7 +28,7 @@ enum srpt_ports_mode {
 	SRPT_PORTS_LISTED,
 };
 
-/* The ways into a target. */
+/* The ports, portals and partitions through which a target may be reached. */
 struct srpt_access {
 	enum srpt_ports_mode ports_mode;
 	u32 nr_ports;
@@ -65,7 +66,8 @@ struct srpt_target {
 	char tpg_name[SRPT_TPG_NAME_BYTES];
 	struct srpt_config config;
 	bool enabled;
-	unsigned int nr_channels;
+	struct list_head sessions;
+	unsigned int nr_channels;	/* including closed ones */
 	/* Set by srpt_reconcile(): why a listener is missing. */
 	int error;
 	char failure[96];
@@ -88,7 +90,7 @@ enum srpt_cause srpt_target_reachable(const struct srpt_target *target,
 				      const struct srpt_origin *origin);
 int srpt_target_check_limits(const struct srpt_target *target);
 
-/* target_state.c: each fills a configfs page. */
+/* state.c: each fills a configfs page, and takes srpt_mutex itself. */
 ssize_t srpt_target_show_state(const struct srpt_target *target, char *page);
 ssize_t srpt_target_show_login_info(const struct srpt_target *target, char *page);
 

@@ -64,8 +64,8 @@ enum srpt_cause srpt_login_parse(const void *data, size_t len, bool rdma_cm,
 }
 
 /*
- * The largest power of two within all three bounds, or 0. Adapters round a
- * read depth up to one, so any other number could end up above the offer.
+ * The largest power of two within all three bounds, or 0. Adapters round a read
+ * depth up to a power of two, which could take any other number above the offer.
  */
 static u8 srpt_depth_within(u32 offered, u32 adapter, u32 wanted)
 {
@@ -79,45 +79,45 @@ static u8 srpt_depth_within(u32 offered, u32 adapter, u32 wanted)
 enum srpt_cause srpt_login_negotiate(const struct srpt_login_req *req,
 				     const struct srpt_read_depths *offer,
 				     const struct srpt_limits *limits,
-				     struct srpt_terms *terms)
+				     struct srpt_login_params *params)
 {
-	*terms = (struct srpt_terms){
+	*params = (struct srpt_login_params){
 		.depths.initiator_depth = srpt_depth_within(offer->responder_resources,
 							    limits->max_reads_issued,
 							    SRPT_MAX_READ_DEPTH),
-		/* Nobody READs from a target, but an iWARP handshake may. */
+		/* No initiator READs from a target, but an iWARP handshake may do so once. */
 		.depths.responder_resources = srpt_depth_within(offer->initiator_depth,
 								limits->max_reads_served, 1),
 		.max_it_iu = req->max_it_iu,
-		/* Never from the request: Linux keeps the first value across reconnects. */
+		/* This must not depend on the request: Linux keeps it across reconnects. */
 		.max_ti_iu = limits->max_ti_iu > SRPT_MAX_RSP_BYTES ?
 			     limits->max_ti_iu : SRPT_MAX_RSP_BYTES,
 		.credits = limits->credits,
 	};
 
-	/* Linux does not adopt a smaller answer, so less than was asked is no option. */
+	/* Linux ignores a smaller length in the answer, so we can only refuse. */
 	if (req->max_it_iu > limits->max_it_iu)
 		return SRPT_CAUSE_IU_TOO_LARGE;
-	if (!terms->depths.initiator_depth)
+	if (!params->depths.initiator_depth)
 		return SRPT_CAUSE_NO_READ_RESOURCES;
 
 	if (req->immediate && req->imm_offset >= SRPT_MIN_IMM_OFFSET &&
 	    req->imm_offset < req->max_it_iu)
-		terms->imm_offset = req->imm_offset;
+		params->imm_offset = req->imm_offset;
 	return SRPT_CAUSE_NONE;
 }
 
 void srpt_login_rsp_build(struct srpt_wire_login_rsp *rsp, u64 tag,
-			  const struct srpt_terms *terms, enum srpt_login_result result)
+			  const struct srpt_login_params *params, enum srpt_login_result result)
 {
 	*rsp = (struct srpt_wire_login_rsp){
 		.opcode = SRPT_OP_LOGIN_RSP,
-		.credits = cpu_to_be32(terms->credits),
+		.credits = cpu_to_be32(params->credits),
 		.tag = tag,
-		.max_it_iu = cpu_to_be32(terms->max_it_iu),
-		.max_ti_iu = cpu_to_be32(terms->max_ti_iu),
+		.max_it_iu = cpu_to_be32(params->max_it_iu),
+		.max_ti_iu = cpu_to_be32(params->max_ti_iu),
 		.formats = cpu_to_be16(SRPT_FORMATS),
-		.flags = result | (terms->imm_offset ? SRPT_LOGIN_IMMEDIATE : 0),
+		.flags = result | (params->imm_offset ? SRPT_LOGIN_IMMEDIATE : 0),
 	};
 }
 
@@ -125,7 +125,7 @@ void srpt_login_rej_build(struct srpt_wire_login_rej *rej, u64 tag, enum srpt_ca
 {
 	*rej = (struct srpt_wire_login_rej){
 		.opcode = SRPT_OP_LOGIN_REJ,
-		.reason = cpu_to_be32(srpt_cause_rej_code(cause)),
+		.reason = cpu_to_be32(srpt_causes[cause].rej_code),
 		.tag = tag,
 		.formats = cpu_to_be16(SRPT_FORMATS),
 	};

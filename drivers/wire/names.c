@@ -1,49 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Words for causes and for the numbers on the wire. */
+/* Names for the numbers on the wire. */
 
 #include "srpt_layout.h"
 #include "srpt_names.h"
-
-static const struct {
-	const char *key;
-	u32 rej_code;
-} srpt_causes[SRPT_NR_CAUSES] = {
-	[SRPT_CAUSE_NONE]		= { "none", 0 },
-	[SRPT_CAUSE_SHORT_REQUEST]	= { "short_request", SRPT_REJ_CANNOT_ESTABLISH },
-	[SRPT_CAUSE_BAD_OPCODE]		= { "bad_opcode", SRPT_REJ_CANNOT_ESTABLISH },
-	[SRPT_CAUSE_BAD_ACTION]		= { "bad_action", SRPT_REJ_CANNOT_ESTABLISH },
-	[SRPT_CAUSE_IU_TOO_SMALL]	= { "iu_too_small", SRPT_REJ_CANNOT_ESTABLISH },
-	[SRPT_CAUSE_IU_TOO_LARGE]	= { "iu_too_large", SRPT_REJ_IU_TOO_LARGE },
-	[SRPT_CAUSE_NO_READ_RESOURCES]	= { "no_read_resources", SRPT_REJ_CANNOT_ESTABLISH },
-	[SRPT_CAUSE_SUPERSEDED]		= { "superseded", SRPT_REJ_CANNOT_ESTABLISH },
-	[SRPT_CAUSE_NO_RESOURCES]	= { "no_resources", SRPT_REJ_NO_RESOURCES },
-	[SRPT_CAUSE_TOO_MANY_LOGINS]	= { "too_many_logins", SRPT_REJ_NO_RESOURCES },
-	[SRPT_CAUSE_NOT_READY]		= { "not_ready", SRPT_REJ_NO_RESOURCES },
-	[SRPT_CAUSE_OLD_CHANNELS_BUSY]	= { "old_channels_busy", SRPT_REJ_NO_RESOURCES },
-	[SRPT_CAUSE_HOST_CHANNEL_LIMIT]	= { "host_channel_limit", SRPT_REJ_CHANNEL_LIMIT },
-	[SRPT_CAUSE_CHANNEL_LIMIT]	= { "channel_limit", SRPT_REJ_CHANNEL_LIMIT },
-	[SRPT_CAUSE_UNKNOWN_TARGET]	= { "unknown_target", SRPT_REJ_CANNOT_ASSOCIATE },
-	[SRPT_CAUSE_WRONG_PORT]		= { "wrong_port", SRPT_REJ_CANNOT_ASSOCIATE },
-	[SRPT_CAUSE_WRONG_PARTITION]	= { "wrong_partition", SRPT_REJ_CANNOT_ASSOCIATE },
-	[SRPT_CAUSE_DISABLED]		= { "disabled", SRPT_REJ_NO_RESOURCES },
-	[SRPT_CAUSE_NO_ACL]		= { "no_acl", SRPT_REJ_CANNOT_ASSOCIATE },
-	[SRPT_CAUSE_WRONG_SOURCE]	= { "wrong_source", SRPT_REJ_CANNOT_ASSOCIATE },
-	[SRPT_CAUSE_REP_REJECTED]	= { "rep_rejected", 0 },
-	[SRPT_CAUSE_REP_TIMEOUT]	= { "rep_timeout", 0 },
-	[SRPT_CAUSE_TRANSPORT_ERROR]	= { "transport_error", 0 },
-	[SRPT_CAUSE_PROTOCOL_ERROR]	= { "protocol_error", 0 },
-	[SRPT_CAUSE_PEER_TIMEOUT]	= { "peer_timeout", 0 },
-};
-
-const char *srpt_cause_key(enum srpt_cause cause)
-{
-	return srpt_causes[cause].key;
-}
-
-u32 srpt_cause_rej_code(enum srpt_cause cause)
-{
-	return srpt_causes[cause].rej_code;
-}
 
 /* A table of these ends with a NULL name. */
 struct srpt_name {

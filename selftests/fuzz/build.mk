@@ -11,7 +11,7 @@ FUZZERS := $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/fuzz/*_fuzz.
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 FUZZ_HEADERS := $(wildcard include/*.h selftests/fuzz/*.h)
 
-login_fuzz_SRCS := drivers/wire/login.c drivers/wire/names.c
+login_fuzz_SRCS := drivers/wire/login.c drivers/wire/causes.c drivers/wire/names.c
 iu_fuzz_SRCS := drivers/wire/iu.c drivers/wire/cdb.c drivers/wire/names.c
 dm_fuzz_SRCS := drivers/wire/dm.c
 

@@ -31,7 +31,7 @@ static void check_refusal(const struct srpt_login_req *req, enum srpt_cause caus
 	assert(fuzz_be(&rej, 4, 4) == (cause == SRPT_CAUSE_IU_TOO_LARGE ? 0x10002 : 0x10000));
 	assert(!memcmp((u8 *)&rej + 8, &req->tag, 8));
 	assert(fuzz_be(&rej, 24, 2) == 0x0006);
-	assert(srpt_cause_key(cause)[0]);
+	assert(srpt_causes[cause].key[0]);
 }
 
 static void check_depths(const struct settings *set, struct srpt_read_depths depths)
@@ -44,7 +44,7 @@ static void check_depths(const struct settings *set, struct srpt_read_depths dep
 }
 
 static void check_reply(const u8 *iu, const struct layout *at, const struct srpt_login_req *req,
-			const struct srpt_limits *limits, const struct srpt_terms *terms)
+			const struct srpt_limits *limits, const struct srpt_login_params *terms)
 {
 	u64 asked = fuzz_be(iu, at->iu_len, 4);
 	struct srpt_wire_login_rsp rsp;
@@ -80,7 +80,7 @@ static void login(const u8 *iu, size_t len, const struct settings *set)
 		.max_reads_served = set->max_reads_served,
 	};
 	struct srpt_login_req req;
-	struct srpt_terms terms;
+	struct srpt_login_params terms;
 	enum srpt_cause cause;
 
 	cause = srpt_login_parse(iu, len, set->rdma_cm & 1, &req);

@@ -67,7 +67,7 @@ TEST(captured_request_gets_the_depth_that_it_offered)
 	struct srpt_wire_login_rsp rsp;
 	struct srpt_read_depths offer;
 	struct srpt_login_req req;
-	struct srpt_terms terms;
+	struct srpt_login_params terms;
 	u8 refused[MAD_BYTES];
 
 	read_captured(_metadata, &req, &offer);
@@ -109,7 +109,7 @@ static void check_depths(struct __test_metadata *_metadata, struct srpt_read_dep
 	const struct srpt_login_req req = { .max_it_iu = SRPT_MIN_IT_IU_BYTES };
 	u32 may_issue = at_most(offer.responder_resources, limits->max_reads_issued);
 	u32 may_serve = at_most(offer.initiator_depth, limits->max_reads_served);
-	struct srpt_terms terms;
+	struct srpt_login_params terms;
 
 	ASSERT_EQ(srpt_login_negotiate(&req, &offer, limits, &terms), may_issue ?
 		  SRPT_CAUSE_NONE : SRPT_CAUSE_NO_READ_RESOURCES);
@@ -150,7 +150,7 @@ TEST(no_request_and_limit_yield_sizes_that_cannot_be_kept)
 	const struct srpt_read_depths offer = { .responder_resources = 4 };
 	struct srpt_limits limits = roomy;
 	struct srpt_login_req req;
-	struct srpt_terms terms;
+	struct srpt_login_params terms;
 	enum srpt_cause cause;
 	int i;
 

@@ -55,6 +55,8 @@ static const struct swib_limit swib_limit_table[] = {
 	SWIB_LIMIT(max_qp_wr, 1, SWIB_MAX_WR, SWIB_MAX_WR),
 	/* A longer queue is advertised but fails, as if memory were short. */
 	SWIB_LIMIT(enomem_above_wr, 0, SWIB_MAX_WR, SWIB_MAX_WR),
+	/* 1: no RC QP can be moved to RTS, as if the firmware refused. */
+	SWIB_LIMIT(rts_fails, 0, 1, 0),
 	SWIB_LIMIT(max_cqe, 1, SZ_256K, SZ_256K),
 	SWIB_LIMIT(max_srq, 0, 1024, 1024),
 	SWIB_LIMIT(max_srq_wr, 1, SWIB_MAX_WR, SWIB_MAX_WR),

@@ -248,6 +248,9 @@ static int swib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 
 	if (mask & ~IB_QP_ATTR_STANDARD_BITS)
 		return -EOPNOTSUPP;
+	if (to_swib_dev(ibqp->device)->limits.rts_fails && ibqp->qp_type == IB_QPT_RC &&
+	    mask & IB_QP_STATE && attr->qp_state == IB_QPS_RTS)
+		return -EIO;
 
 	swib_wire_lock();
 	ret = swib_qp_change(to_swib_qp(ibqp), attr, mask);

@@ -70,6 +70,7 @@ struct swib_limits {
 	u32 max_sge_rd;
 	u32 max_qp_wr;
 	u32 enomem_above_wr;
+	u32 rts_fails;
 	u32 max_cqe;
 	u32 max_srq;
 	u32 max_srq_wr;

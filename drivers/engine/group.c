@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The engines of a session, as a list that can be walked while sleeping. */
+
+#include <linux/slab.h>
+
+#include "srpt.h"
+#include "engine/engine.h"
+
+void srpt_engine_group_init(struct srpt_engine_group *group, u64 id)
+{
+	group->id = id;
+	group->last_rank = 0;
+	spin_lock_init(&group->lock);
+	INIT_LIST_HEAD(&group->engines);
+}
+
+void srpt_engine_group_join(struct srpt_engine *engine)
+{
+	struct srpt_engine_group *group = engine->params.group;
+
+	spin_lock(&group->lock);
+	engine->group_rank = ++group->last_rank;
+	list_add_tail(&engine->group_node, &group->engines);
+	spin_unlock(&group->lock);
+}
+
+void srpt_engine_group_leave(struct srpt_engine *engine)
+{
+	struct srpt_engine_group *group = engine->params.group;
+
+	spin_lock(&group->lock);
+	list_del(&engine->group_node);
+	spin_unlock(&group->lock);
+}
+
+static void srpt_engine_release(struct kref *kref)
+{
+	kfree(container_of(kref, struct srpt_engine, kref));
+}
+
+/* A reference keeps only the structure: a destroyed engine just has no commands. */
+void srpt_engine_put(struct srpt_engine *engine)
+{
+	kref_put(&engine->kref, srpt_engine_release);
+}
+
+/* Trades a reference to @prev (NULL at first) for one to the engine after it. */
+struct srpt_engine *srpt_engine_group_next(struct srpt_engine_group *group,
+					   struct srpt_engine *prev)
+{
+	u64 rank = prev ? prev->group_rank : 0;
+	struct srpt_engine *engine, *next = NULL;
+
+	spin_lock(&group->lock);
+	list_for_each_entry(engine, &group->engines, group_node) {
+		if (engine->group_rank > rank) {
+			kref_get(&engine->kref);
+			next = engine;
+			break;
+		}
+	}
+	spin_unlock(&group->lock);
+
+	if (prev)
+		srpt_engine_put(prev);
+	return next;
+}

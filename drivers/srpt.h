@@ -21,7 +21,7 @@ extern struct mutex srpt_mutex;
 
 /* Runs each channel's work: its login, its tick and its teardown. */
 extern struct workqueue_struct *srpt_channel_wq;
-/* Runs the rest of the control path: port events, discovery, retries and trimming. */
+/* Runs the rest of the control path: port events, discovery, retries and pool trimming. */
 extern struct workqueue_struct *srpt_control_wq;
 
 /* Module parameters that are fixed when the module loads. */

@@ -51,8 +51,8 @@ void srpt_adapter_free(struct srpt_adapter *adapter)
 }
 
 /*
- * Takes the emptiest affinity. Seat N has the Nth CPU counting out from the device,
- * which is also where most drivers send the interrupts of vector N.
+ * Picks the least-loaded CPU and its completion vector. CPUs are ordered by NUMA
+ * distance from the adapter, which is how most drivers assign them to vectors.
  */
 void srpt_affinity_get(struct srpt_adapter *adapter, struct srpt_affinity *affinity)
 {
@@ -78,7 +78,7 @@ void srpt_affinity_put(struct srpt_adapter *adapter, const struct srpt_affinity 
 	mutex_unlock(&adapter->lock);
 }
 
-/* Returns NULL if the device cannot share a queue; a private one then serves. */
+/* Returns NULL if no shared queue can be had. The caller then makes one of its own. */
 struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter,
 				   const struct srpt_affinity *affinity)
 {
@@ -101,8 +101,8 @@ struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter,
 }
 
 /*
- * @damaged: the user's CQ overflowed, so buffers were taken from the queue that
- * nobody will ever see again. New channels then get a new queue.
+ * @damaged means that the user's CQ overflowed. The receive completions that it
+ * lost will never return their buffers, so new channels get a new queue.
  */
 void srpt_shared_rq_put(struct srpt_adapter *adapter, const struct srpt_affinity *affinity,
 			struct srpt_rq *rq, bool damaged)

@@ -12,15 +12,15 @@ struct srpt_adapter {
 	unsigned int nr_cpus;
 	unsigned int nr_vectors;
 
-	/* Covers the two arrays, and the user counts of the shared queues. */
+	/* Covers the two arrays, and the user counts of the shared receive queues. */
 	struct mutex lock;
-	unsigned int *load;		/* engines in each affinity */
+	unsigned int *load;		/* engines, by srpt_affinity.index */
 	struct srpt_rq **shared;	/* by vector; made on first use */
 };
 
-/* Where an engine runs. */
+/* The CPU that an engine runs on, and the completion vector of its CQ. */
 struct srpt_affinity {
-	unsigned int index;
+	unsigned int index;	/* of the CPU, in order of distance from the adapter */
 	unsigned int vector;
 	int cpu;
 };

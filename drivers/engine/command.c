@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The life of a command; srpt_states.h draws it.
+ * The life of a command; srpt_states.h draws its states.
  *
- * LIO gets a command only when all its data is here, and lets go of it before
- * any of the answer is sent. So LIO never waits for the peer, and the buffers
- * are ours from first to last. Whatever happens to a command (success, failure,
- * abort, a flush, a failed post) it ends in srpt_cmd_free(), once, after its
- * last work request; its credit goes back in its own RSP or else in the next.
+ * LIO reads the CDB before the data is fetched, but executes the command only once
+ * all of it is here, and releases the command before any of the answer is sent.
+ * The buffers are the engine's from first to last.
+ *
+ * Whatever happens to a command (success, failure, abort, a flush, a failed post),
+ * it ends in srpt_cmd_free(), once, after its last work request. Its credit goes
+ * back in its own RSP or, if it gets none, in the next.
  *
  * Everything here runs under the engine's lock.
  */
@@ -33,7 +35,7 @@ void srpt_cmds_exit(void)
 	kmem_cache_destroy(srpt_cmd_cache);
 }
 
-static void srpt_cmd_put(struct srpt_engine *engine, struct srpt_cmd *cmd)
+static void srpt_cmd_keep_idle(struct srpt_engine *engine, struct srpt_cmd *cmd)
 {
 	cmd->next_idle = engine->idle;
 	engine->idle = cmd;
@@ -56,7 +58,7 @@ static noinline int srpt_cmds_grow(struct srpt_engine *engine)
 	}
 	cmd->engine = engine;
 	list_add(&cmd->engine_node, &engine->commands);
-	srpt_cmd_put(engine, cmd);
+	srpt_cmd_keep_idle(engine, cmd);
 	engine->nr_contexts++;
 	return 0;
 }
@@ -84,8 +86,8 @@ void srpt_cmds_trim(struct srpt_engine *engine, u32 keep)
 	}
 }
 
-/* Returns NULL if there is no context now; one comes free with a completion. */
-struct srpt_cmd *srpt_cmd_get(struct srpt_engine *engine)
+/* Returns NULL if all commands are in use. One is freed by a later completion. */
+struct srpt_cmd *srpt_cmd_alloc(struct srpt_engine *engine)
 {
 	struct srpt_cmd *cmd;
 
@@ -139,7 +141,7 @@ void srpt_cmd_respond(struct srpt_cmd *cmd)
 	srpt_cmd_queue(cmd, SRPT_CMD_RESPONDING);
 }
 
-/* The answer to a command that moved none of its data. */
+/* Sets the result of a command that moved none of its data. */
 static void srpt_cmd_set_status(struct srpt_cmd *cmd, u8 status)
 {
 	cmd->result = (struct srpt_result){ .status = status };
@@ -173,7 +175,7 @@ static void srpt_cmd_execute(struct srpt_cmd *cmd)
 	srpt_lane_submit(cmd);
 }
 
-/* The descriptors are all here: learn what the CDB wants, and get its data. */
+/* All descriptors are here. Have LIO read the CDB, then fetch the data if there is any. */
 static inline void srpt_cmd_prepare(struct srpt_cmd *cmd)
 {
 	switch (srpt_lio_prepare(cmd)) {
@@ -198,7 +200,7 @@ static u32 srpt_cmd_table_bytes(const struct srpt_cmd *cmd)
 	return cmd->iu.nr_descs * sizeof(*cmd->table);
 }
 
-/* The lane has let the command in. */
+/* Called once the lane has admitted the command. */
 static inline void srpt_cmd_begin(struct srpt_cmd *cmd)
 {
 	if (likely(!cmd->iu.table))
@@ -231,7 +233,7 @@ static noinline void srpt_cmd_table_fetched(struct srpt_cmd *cmd)
 		srpt_cmd_respond_illegal(cmd, false);
 }
 
-/* @cmd->iu is a CMD whose tag is not in use. */
+/* Starts a command. @cmd->iu is a CMD whose tag is not in use. */
 void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict)
 {
 	struct srpt_engine *engine = cmd->engine;
@@ -250,13 +252,13 @@ void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict)
 		srpt_cmd_respond_busy(cmd);
 }
 
-/* LIO has let go of the command. */
+/* Called once LIO has released the command. */
 void srpt_cmd_finished(struct srpt_cmd *cmd)
 {
 	u64 *counters = cmd->engine->counters;
 	u32 len;
 
-	/* Another host's reset took it, and this host is not to be told. */
+	/* LIO aborted it for another host's reset, and emulate_tas says to send no status. */
 	if (unlikely(cmd->outcome == SRPT_OUTCOME_NONE && !cmd->abort))
 		cmd->abort = SRPT_ABORT_SILENTLY;
 
@@ -278,13 +280,13 @@ void srpt_cmd_finished(struct srpt_cmd *cmd)
 	}
 }
 
-/* From here on the initiator may use the tag again, and we no longer need the IU. */
+/* Frees the tag for the initiator to use again, and the receive buffer. */
 static void srpt_cmd_release_request(struct srpt_cmd *cmd)
 {
 	if (!hlist_unhashed(&cmd->tag_node))
 		__hlist_del(&cmd->tag_node);
 	srpt_rq_put(cmd->engine->rq, cmd->rx);
-	cmd->engine->owed++;
+	cmd->engine->credits_owed++;
 	cmd->answered = true;
 }
 
@@ -297,9 +299,9 @@ static void srpt_cmd_add_rsp(struct srpt_cmd *cmd)
 	if (unlikely(cmd->abort))
 		srpt_cmd_set_status(cmd, SAM_STAT_TASK_ABORTED);
 	srpt_cmd_release_request(cmd);
-	credits = engine->owed;
+	credits = engine->credits_owed;
 	engine->credits += credits;
-	engine->owed = 0;
+	engine->credits_owed = 0;
 	ret = srpt_engine_repost(engine);
 	if (unlikely(ret))
 		engine->sq.error = engine->sq.error ?: ret;
@@ -314,8 +316,8 @@ static void srpt_cmd_add_rsp(struct srpt_cmd *cmd)
 }
 
 /*
- * Adds what the command has to send to the send queue. Returns false, having
- * added what fits, if it has to stay first in line.
+ * Adds the command's RDMA and its RSP to the send queue. If they do not all fit,
+ * it adds what does and returns false; the command then stays first in line.
  */
 bool srpt_cmd_post(struct srpt_cmd *cmd)
 {
@@ -335,8 +337,8 @@ bool srpt_cmd_post(struct srpt_cmd *cmd)
 	return true;
 }
 
-/* The adapter has finished with all that the command posted. */
-void srpt_cmd_posted(struct srpt_cmd *cmd)
+/* Called when all the work requests that the command posted have completed. */
+void srpt_cmd_wrs_completed(struct srpt_cmd *cmd)
 {
 	if (cmd->device_owns) {
 		srpt_buffer_to_cpu(&cmd->engine->cache, &cmd->buffer);
@@ -360,9 +362,9 @@ void srpt_cmd_posted(struct srpt_cmd *cmd)
 }
 
 /*
- * From now on the command starts nothing: no RDMA, and no backend I/O unless a
- * backend has it already. It is never freed here, so callers may walk any list.
- * They kick the engine afterwards.
+ * Keeps the command from starting any RDMA or backend I/O. What it has already
+ * started runs to its end. The command is not freed here, so the caller may be
+ * walking any list. The caller must kick the engine afterwards.
  */
 void srpt_cmd_abort(struct srpt_cmd *cmd, enum srpt_abort how)
 {
@@ -398,7 +400,7 @@ void srpt_cmd_free(struct srpt_cmd *cmd)
 		srpt_lane_leave(cmd);
 
 	srpt_cmd_set_state(cmd, SRPT_CMD_IDLE);
-	srpt_cmd_put(engine, cmd);
+	srpt_cmd_keep_idle(engine, cmd);
 	engine->nr_active--;
 	if (unlikely(cmd->abort)) {
 		srpt_engine_wake(engine);

@@ -11,8 +11,8 @@
 /* What becomes of a command's response once it has been aborted. */
 enum srpt_abort {
 	SRPT_NOT_ABORTED,
-	SRPT_ABORT_WITH_STATUS,	/* TASK ABORTED, which also carries its credit */
-	SRPT_ABORT_SILENTLY,
+	SRPT_ABORT_WITH_STATUS,	/* An RSP says TASK ABORTED, and returns its credit. */
+	SRPT_ABORT_SILENTLY,	/* It gets no RSP. */
 };
 
 /* The last callback that LIO made for a command. */
@@ -24,19 +24,19 @@ enum srpt_outcome {
 
 /* One request, CMD or TSK_MGMT, from its receive to the end of its last send. */
 struct srpt_cmd {
-	/* These last as long as the context. */
+	/* These are set up once, and kept while the structure is reused. */
 	struct srpt_engine *engine;
 	struct list_head engine_node;
 	struct srpt_tx tx;
 	u8 sense[TRANSPORT_SENSE_BUFFER];	/* all zero unless it is in use */
 
-	/* These are set before they are read. */
-	struct list_head node;		/* in the one queue that the state implies */
+	/* These are not cleared between requests. Each is written before it is read. */
+	struct list_head node;		/* in whichever queue @state implies */
 	struct llist_node finished_node;
 	struct srpt_cmd *next_idle;
 	struct srpt_iu iu;
 	struct scatterlist imm_sg;
-	u64 seq;			/* of its last work request, or a later one */
+	u64 seq;			/* Its requests are done when srpt_sq.done reaches this. */
 	struct work_struct tmf_work;
 	struct completion *tmf_done;
 
@@ -44,13 +44,13 @@ struct srpt_cmd {
 	enum srpt_cmd_state state;
 	enum srpt_abort abort;
 	enum srpt_outcome outcome;
-	bool started;		/* counted by its lane */
-	bool device_owns;	/* the contents of @buffer */
+	bool started;		/* Its lane has admitted it. */
+	bool device_owns;	/* @buffer has been synced for the device. */
 	bool answered;
 	struct hlist_node tag_node;
 	struct srpt_rx *rx;
 	struct srpt_lane *lane;
-	struct srpt_wire_desc *table;	/* our copy of an external one */
+	struct srpt_wire_desc *table;	/* our copy of an external descriptor table */
 	struct srpt_buffer buffer;
 	struct srpt_xfer xfer;
 	struct srpt_result result;
@@ -62,12 +62,12 @@ void srpt_cmds_exit(void);
 int srpt_cmds_reserve(struct srpt_engine *engine);
 void srpt_cmds_trim(struct srpt_engine *engine, u32 keep);
 
-struct srpt_cmd *srpt_cmd_get(struct srpt_engine *engine);
+struct srpt_cmd *srpt_cmd_alloc(struct srpt_engine *engine);
 void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict);
 void srpt_cmd_finished(struct srpt_cmd *cmd);
 void srpt_cmd_respond(struct srpt_cmd *cmd);
 bool srpt_cmd_post(struct srpt_cmd *cmd);
-void srpt_cmd_posted(struct srpt_cmd *cmd);
+void srpt_cmd_wrs_completed(struct srpt_cmd *cmd);
 void srpt_cmd_abort(struct srpt_cmd *cmd, enum srpt_abort how);
 void srpt_cmd_free(struct srpt_cmd *cmd);
 
@@ -88,7 +88,7 @@ static inline struct srpt_cmd *srpt_cmd_find(struct srpt_engine *engine, u64 tag
 	return NULL;
 }
 
-/* Contexts that an idle channel keeps, so that it can always make progress. */
+/* An idle channel keeps this many commands, so that it can work when memory is short. */
 #define SRPT_MIN_CONTEXTS	4U
 
 #endif /* SRPT_COMMAND_H */

@@ -2,10 +2,13 @@
 /*
  * The loop that drives a channel.
  *
- * Interrupts and LIO only leave a note and kick the engine. One work item, on
- * one CPU, then does everything that has come up in one pass: it polls and
- * starts what has arrived, collects what LIO has finished, and posts all the
- * data and responses of that pass as one chain.
+ * An interrupt only sets a flag, and LIO only adds a command to a list; both then
+ * queue the engine's work. That work does all that has come up in one pass: it
+ * polls the CQ and starts the commands that have arrived, collects those that LIO
+ * has finished, and posts all their data and responses as one chain.
+ *
+ * The work is bound to one CPU. The tick, a reset and the teardown also run a pass,
+ * from other threads and under the same lock.
  */
 
 #include "srpt.h"
@@ -15,15 +18,16 @@
 #define SRPT_POLL_BUDGET	128
 #define SRPT_LOGOUT_WAIT	(HZ / 2)
 #define SRPT_FLUSH_WAIT		(5 * HZ)
-/* Not every adapter announces that it has left a shared queue. */
+/* Not every adapter raises Last WQE Reached when a QP has done with a shared queue. */
 #define SRPT_LAST_WQE_WAIT	(HZ / 2)
 
-/* With this many commands at once, an interrupt may wait for a few more. */
+/* With this many commands open, the adapter may delay an interrupt to gather completions. */
 #define SRPT_MODERATE_FROM	24
 #define SRPT_MODERATE_COUNT	8
 #define SRPT_MODERATE_USECS	8
 
-static void srpt_engine_halt(struct srpt_engine *engine)
+/* Stops taking IUs and aborts every command, without answering any. */
+static void srpt_engine_stop_locked(struct srpt_engine *engine)
 {
 	struct srpt_rx *rx, *next;
 	struct srpt_cmd *cmd;
@@ -45,8 +49,10 @@ static void srpt_engine_halt(struct srpt_engine *engine)
 	engine->params.notify(engine->params.owner);
 }
 
-static __printf(4, 5) void srpt_engine_fail(struct srpt_engine *engine, enum srpt_cause cause,
-					    s64 got, const char *fmt, ...)
+/* Stops the engine. If this is its first error, the channel's teardown will report it. */
+static __printf(4, 5)
+void srpt_engine_stop_on_error(struct srpt_engine *engine, enum srpt_cause cause, s64 got,
+			       const char *fmt, ...)
 {
 	va_list args;
 
@@ -56,10 +62,10 @@ static __printf(4, 5) void srpt_engine_fail(struct srpt_engine *engine, enum srp
 		vsnprintf(engine->failure.detail, sizeof(engine->failure.detail), fmt, args);
 		va_end(args);
 	}
-	srpt_engine_halt(engine);
+	srpt_engine_stop_locked(engine);
 }
 
-/* Follows srpt_engine_fail(). No initiator acts on it, but a trace shows it. */
+/* Sends a T_LOGOUT after a protocol error. No initiator acts on it, but a capture shows it. */
 static void srpt_engine_log_out(struct srpt_engine *engine, enum srpt_logout_reason reason)
 {
 	u32 len = srpt_logout_build(srpt_tx_to_cpu(&engine->sq, &engine->logout), reason);
@@ -87,52 +93,52 @@ static const char *srpt_wc_hint(enum ib_wc_status status)
 
 static noinline void srpt_engine_wc_error(struct srpt_engine *engine, const struct ib_wc *wc)
 {
-	/* A flush only follows from something else, which is reported if it is seen. */
+	/* A flush is the effect of an earlier error or a disconnect, so it is not reported. */
 	if (wc->status == IB_WC_WR_FLUSH_ERR) {
 		trace_srpt_wc_flush(engine->params.channel, wc);
 		engine->counters[SRPT_COUNT_FLUSHES]++;
-		srpt_engine_halt(engine);
+		srpt_engine_stop_locked(engine);
 		return;
 	}
 	trace_srpt_wc_error(engine->params.channel, wc);
-	srpt_engine_fail(engine, SRPT_CAUSE_TRANSPORT_ERROR, wc->status,
-			 "a %s failed with status %d (%s): %s",
-			 srpt_wc_is_send(wc) ? "send" : "receive", wc->status,
-			 ib_wc_status_msg(wc->status), srpt_wc_hint(wc->status));
+	srpt_engine_stop_on_error(engine, SRPT_CAUSE_TRANSPORT_ERROR, wc->status,
+				  "a %s failed with status %d (%s): %s",
+				  srpt_wc_is_send(wc) ? "send" : "receive", wc->status,
+				  ib_wc_status_msg(wc->status), srpt_wc_hint(wc->status));
 }
 
-/* An IU that is not served: a logout, or one that breaks the protocol. */
-static noinline void srpt_engine_end(struct srpt_cmd *cmd, enum srpt_verdict verdict)
+/* Handles an IU that ends the channel: an I_LOGOUT, or one that breaks the protocol. */
+static noinline void srpt_engine_last_iu(struct srpt_cmd *cmd, enum srpt_verdict verdict)
 {
 	struct srpt_engine *engine = cmd->engine;
 	const struct srpt_iu *iu = &cmd->iu;
 
 	if (verdict == SRPT_IU_FATAL)
-		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, iu->logout_reason,
-				 "the initiator sent a malformed IU (opcode %#04x, %u bytes): %s",
-				 iu->opcode, cmd->rx->len,
-				 srpt_logout_reason_name(iu->logout_reason));
+		srpt_engine_stop_on_error(engine, SRPT_CAUSE_PROTOCOL_ERROR, iu->logout_reason,
+					  "the initiator sent a malformed IU (opcode %#04x, %u bytes): %s",
+					  iu->opcode, cmd->rx->len,
+					  srpt_logout_reason_name(iu->logout_reason));
 	else if (iu->opcode == SRPT_OP_CMD)
-		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
-				 "the initiator used tag %#llx for two commands at once", iu->tag);
+		srpt_engine_stop_on_error(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
+					  "the initiator used tag %#llx for two commands at once", iu->tag);
 	else if (iu->opcode == SRPT_OP_TSK_MGMT)
-		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
-				 "more than %u aborts and resets are waiting; check for a stalled backend",
-				 SRPT_MAX_TMFS);
+		srpt_engine_stop_on_error(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
+					  "more than %u aborts and resets are waiting; check for a stalled backend",
+					  SRPT_MAX_TMFS);
 
 	if (verdict == SRPT_IU_FATAL || iu->opcode != SRPT_OP_I_LOGOUT) {
 		srpt_engine_log_out(engine, iu->logout_reason);
 	} else {
 		engine->stopped_on_purpose = true;
-		srpt_engine_halt(engine);
+		srpt_engine_stop_locked(engine);
 	}
 	srpt_cmd_free(cmd);
 }
 
-/* Returns false if there is no context for the IU yet. */
+/* Starts the request in @rx. Returns false if no command is free for it yet. */
 static inline bool srpt_engine_dispatch(struct srpt_engine *engine, struct srpt_rx *rx)
 {
-	struct srpt_cmd *cmd = srpt_cmd_get(engine);
+	struct srpt_cmd *cmd = srpt_cmd_alloc(engine);
 	enum srpt_verdict verdict;
 
 	if (unlikely(!cmd))
@@ -145,7 +151,7 @@ static inline bool srpt_engine_dispatch(struct srpt_engine *engine, struct srpt_
 		srpt_cmd_start(cmd, verdict);
 	else if (verdict == SRPT_IU_FATAL || cmd->iu.opcode != SRPT_OP_TSK_MGMT ||
 		 !srpt_tmf_start(cmd))
-		srpt_engine_end(cmd, verdict);
+		srpt_engine_last_iu(cmd, verdict);
 	return true;
 }
 
@@ -175,12 +181,12 @@ static void srpt_engine_received(struct srpt_engine *engine, struct srpt_rx *rx)
 		engine->params.notify(engine->params.owner);
 	}
 
-	/* Old initiators send a little beyond their credits, and are served. */
-	if (unlikely(--engine->credits + engine->owed < -engine->overdraft)) {
-		srpt_engine_fail(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
-				 "the initiator has %d requests open with %u credits; lower its queue size or raise attrib/queue_depth",
-				 engine->params.credits - engine->credits - engine->owed,
-				 engine->params.credits);
+	/* Old initiators send a few IUs beyond their credits, so @overdraft more are served. */
+	if (unlikely(--engine->credits + engine->credits_owed < -engine->overdraft)) {
+		srpt_engine_stop_on_error(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
+					  "the initiator has %d requests open with %u credits; lower its queue size or raise attrib/queue_depth",
+					  engine->params.credits - engine->credits -
+					  engine->credits_owed, engine->params.credits);
 		srpt_engine_log_out(engine, SRPT_LOGOUT_NO_REASON);
 		srpt_rq_put(engine->rq, rx);
 	} else if (unlikely(!list_empty(&engine->backlog) || !srpt_engine_dispatch(engine, rx))) {
@@ -188,7 +194,7 @@ static void srpt_engine_received(struct srpt_engine *engine, struct srpt_rx *rx)
 	}
 }
 
-/* Moves on the commands that the adapter has finished with. */
+/* Takes the next step for each command whose work requests have all completed. */
 static void srpt_engine_retire(struct srpt_engine *engine)
 {
 	struct srpt_cmd *cmd;
@@ -198,11 +204,11 @@ static void srpt_engine_retire(struct srpt_engine *engine)
 		if (cmd->seq > engine->sq.done)
 			break;
 		list_del(&cmd->node);
-		srpt_cmd_posted(cmd);
+		srpt_cmd_wrs_completed(cmd);
 	}
 }
 
-/* An error stops the engine first, so no flushed READ is ever taken for data. */
+/* An error aborts all commands first, so the buffer of a flushed READ is never written out. */
 static void srpt_engine_completion(struct srpt_engine *engine, const struct ib_wc *wc)
 {
 	if (unlikely(wc->status != IB_WC_SUCCESS))
@@ -212,7 +218,7 @@ static void srpt_engine_completion(struct srpt_engine *engine, const struct ib_w
 		trace_srpt_wc_send(engine->params.channel, wc);
 		engine->counters[SRPT_COUNT_SEND_COMPLETIONS]++;
 		srpt_sq_complete(&engine->sq, wc);
-		/* Now, so that the IUs behind it in the CQ find warm contexts and buffers. */
+		/* Retire now, so that the IUs behind this in the CQ reuse cache-hot commands. */
 		srpt_engine_retire(engine);
 	} else if (likely(wc->wr_id)) {
 		srpt_engine_received(engine, srpt_rq_take(engine->rq, wc));
@@ -236,8 +242,8 @@ static void srpt_engine_poll(struct srpt_engine *engine)
 		engine->probed = false;
 	}
 	if (unlikely(count < 0)) {
-		srpt_engine_fail(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
-				 "polling the adapter failed with error %d", count);
+		srpt_engine_stop_on_error(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
+					  "polling the adapter failed with error %d", count);
 	} else if (count == batch ||
 		   ib_req_notify_cq(engine->cq, IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS) > 0) {
 		set_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags);
@@ -268,7 +274,7 @@ static void srpt_engine_send(struct srpt_engine *engine)
 			break;
 		}
 		engine->unposted = cmd->node.next;
-		/* It posted nothing, and no completion is due that would run us again. */
+		/* It had nothing to post and no completion is due, so run again to retire it. */
 		if (unlikely(cmd->seq == sq->done))
 			srpt_engine_kick(engine);
 	}
@@ -285,14 +291,17 @@ static noinline void srpt_engine_check_errors(struct srpt_engine *engine, int po
 	int event = READ_ONCE(engine->qp_event) - 1;
 
 	if (post_error)
-		srpt_engine_fail(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
-				 "the adapter refused a work request with error %d", post_error);
+		srpt_engine_stop_on_error(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
+					  "the adapter refused a work request with error %d", post_error);
 	else
-		srpt_engine_fail(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
-				 "the adapter reported: %s", ib_event_msg(event));
+		srpt_engine_stop_on_error(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
+					  "the adapter reported: %s", ib_event_msg(event));
 }
 
-/* One pass. Without the flag the CQ is armed and as good as empty. */
+/*
+ * One pass. It polls only if SRPT_ENGINE_CQ_FIRED is set. Otherwise the CQ is
+ * armed, and the next completion will interrupt.
+ */
 void srpt_engine_run(struct srpt_engine *engine)
 {
 	int error;
@@ -324,17 +333,18 @@ void srpt_engine_work(struct work_struct *work)
 
 static void srpt_engine_watch_peer(struct srpt_engine *engine, unsigned int timeout_secs)
 {
-	/* Both the probe and the verdict can be a tick late. */
+	/* Allow for the tick that sends the probe, or sees the timeout, coming late. */
 	unsigned long limit = timeout_secs * HZ - SRPT_ENGINE_TICK;
 	unsigned long silence = jiffies - engine->last_heard;
 
 	if (engine->probed && silence >= limit) {
-		srpt_engine_fail(engine, SRPT_CAUSE_PEER_TIMEOUT, silence / HZ, "%u", timeout_secs);
+		srpt_engine_stop_on_error(engine, SRPT_CAUSE_PEER_TIMEOUT, silence / HZ, "%u",
+					  timeout_secs);
 	} else if (silence >= (limit - SRPT_ENGINE_TICK) / 3) {
 		srpt_sq_probe(&engine->sq);
 		engine->probed = true;
 	} else if (silence >= SRPT_ENGINE_TICK) {
-		/* The last few commands of a burst hold their buffers until a completion. */
+		/* The last commands of a burst keep their buffers until something is signalled. */
 		srpt_sq_signal(&engine->sq);
 	}
 	srpt_sq_post(&engine->sq);
@@ -350,7 +360,13 @@ static void srpt_engine_moderate(struct srpt_engine *engine)
 		engine->moderated = busy;
 }
 
-/* Every SRPT_ENGINE_TICK once the channel is up: give back memory, watch the peer. */
+/**
+ * srpt_engine_tick() - give idle memory back, and check that the peer is alive
+ * @engine: the engine of a live channel
+ * @timeout_secs: how long the peer may stay silent
+ *
+ * Context: the channel's work, every SRPT_ENGINE_TICK. Takes the engine's lock.
+ */
 void srpt_engine_tick(struct srpt_engine *engine, unsigned int timeout_secs)
 {
 	mutex_lock(&engine->lock);
@@ -361,31 +377,49 @@ void srpt_engine_tick(struct srpt_engine *engine, unsigned int timeout_secs)
 		srpt_engine_moderate(engine);
 	}
 	srpt_cache_trim(&engine->cache);
-	/* Only after a whole tick's lull, so that a steady load never allocates. */
+	/* Free commands only after a whole idle tick, so that a steady load never allocates. */
 	if (!engine->used)
 		srpt_cmds_trim(engine, SRPT_MIN_CONTEXTS);
 	engine->used = false;
 	mutex_unlock(&engine->lock);
 }
 
-/* When this returns, no command that is not in a backend will reach one. */
+/**
+ * srpt_engine_stop() - stop serving the channel
+ * @engine: in any state
+ *
+ * When this returns, no further command will be handed to a backend, and none will
+ * be answered. Errors that follow are not reported.
+ *
+ * Context: takes the engine's lock. May be called under srpt_mutex.
+ */
 void srpt_engine_stop(struct srpt_engine *engine)
 {
 	mutex_lock(&engine->lock);
 	if (engine->state == SRPT_ENGINE_RUNNING)
 		engine->stopped_on_purpose = true;
-	srpt_engine_halt(engine);
+	srpt_engine_stop_locked(engine);
 	mutex_unlock(&engine->lock);
 }
 
-/* Gives a T_LOGOUT a moment to leave before the disconnect. */
+/**
+ * srpt_engine_finish_logout() - give a T_LOGOUT a moment to leave before the disconnect
+ * @engine: a stopped engine
+ *
+ * Context: sleeps for up to SRPT_LOGOUT_WAIT.
+ */
 void srpt_engine_finish_logout(struct srpt_engine *engine)
 {
 	wait_event_timeout(engine->wait, READ_ONCE(engine->sq.done) >= engine->logout_seq,
 			   SRPT_LOGOUT_WAIT);
 }
 
-/* Fails the QP of a stopped engine and collects the flushes. Needs no peer. */
+/**
+ * srpt_engine_flush() - move the QP to the error state, and collect the flushes
+ * @engine: a stopped engine
+ *
+ * Context: sleeps for a bounded time. The peer need not answer.
+ */
 void srpt_engine_flush(struct srpt_engine *engine)
 {
 	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
@@ -407,7 +441,13 @@ void srpt_engine_flush(struct srpt_engine *engine)
 				   SRPT_LAST_WQE_WAIT);
 }
 
-/* Whether a stopped engine has a command that could still change a medium. */
+/**
+ * srpt_engine_may_write() - see whether a command could still change a medium
+ * @engine: a stopped engine
+ *
+ * Context: takes the engine's lock.
+ * Return: true while a backend has such a command. Once false, it stays false.
+ */
 bool srpt_engine_may_write(struct srpt_engine *engine)
 {
 	struct srpt_cmd *cmd;
@@ -421,6 +461,13 @@ bool srpt_engine_may_write(struct srpt_engine *engine)
 	return found;
 }
 
+/**
+ * srpt_engine_idle() - see whether every command has ended
+ * @engine: a detached engine
+ *
+ * Context: takes the engine's lock.
+ * Return: true if the engine may be destroyed.
+ */
 bool srpt_engine_idle(struct srpt_engine *engine)
 {
 	bool idle;
@@ -431,7 +478,13 @@ bool srpt_engine_idle(struct srpt_engine *engine)
 	return idle;
 }
 
-/* Takes no lock, so that looking costs the data path nothing. */
+/**
+ * srpt_engine_add_counters() - add the engine's counters to a set of sums
+ * @engine: in any state
+ * @sums: SRPT_NR_COUNTERS numbers
+ *
+ * Context: any. It takes no lock, so that reading costs the data path nothing.
+ */
 void srpt_engine_add_counters(const struct srpt_engine *engine, u64 *sums)
 {
 	int i;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The data path of one channel. It knows a QP and a LIO session, and nothing of
- * connection management or configuration.
+ * An engine is the data path of one channel. It knows a QP and a LIO session, and
+ * nothing of connection management or configuration.
  */
 #ifndef SRPT_ENGINE_H
 #define SRPT_ENGINE_H
@@ -59,10 +59,10 @@ enum srpt_counter {
 	SRPT_NR_COUNTERS
 };
 
-/* The engines of one session, which a LUN reset must all reach. */
+/* The engines of one session. A LUN RESET on one of them must reach them all. */
 struct srpt_engine_group {
 	u64 id;			/* never 0, never reused */
-	/* Covers the rest. */
+	/* Covers the fields below. */
 	spinlock_t lock;
 	struct list_head engines;
 	u64 last_rank;
@@ -73,8 +73,8 @@ struct srpt_engine_params {
 	struct srpt_engine_group *group;
 	struct se_session *se_sess;
 	/*
-	 * Called, with the lock held, on the first IU, when the engine stops,
-	 * and from then on whenever a command has ended.
+	 * Called under the engine's lock when the first IU arrives, when the engine
+	 * stops, and after that whenever a command ends.
 	 */
 	void (*notify)(void *owner);
 	void *owner;
@@ -82,13 +82,13 @@ struct srpt_engine_params {
 	u32 port_num;
 	u32 max_it_iu;
 	u32 imm_offset;
-	/* Upper bounds: the engine takes less if the adapter gives less. */
+	/* These two are upper bounds. The engine lowers them to what the adapter allows. */
 	u32 credits;
 	u32 sq_size;
 	bool share_rq;
 };
 
-/* The owner holds a reference, and so does task management while it works here. */
+/* The channel holds a reference, and so does a task management function that is waiting. */
 struct srpt_engine {
 	struct srpt_engine_params params;
 	struct srpt_affinity affinity;
@@ -96,15 +96,15 @@ struct srpt_engine {
 	struct kref kref;
 	struct list_head group_node;
 	u64 group_rank;
-	wait_queue_head_t wait;		/* for @progress to move */
+	wait_queue_head_t wait;		/* woken when @progress changes */
 
-	/* The ways in that need no lock. */
+	/* Interrupt handlers and LIO use these, without the lock. */
 	struct work_struct work;
-	struct llist_head finished;	/* commands that LIO has let go of */
+	struct llist_head finished;	/* commands that LIO has released */
 	unsigned long flags;
 	int qp_event;			/* a fatal enum ib_event_type, plus 1 */
 
-	/* Covers the rest, the queues, and every command that LIO does not have. */
+	/* Covers the fields below, the queues, and every command that is not in LIO. */
 	struct mutex lock;
 	enum srpt_engine_state state;
 	struct ib_qp *qp;
@@ -113,35 +113,35 @@ struct srpt_engine {
 	struct srpt_rq *rq;
 	struct srpt_cache cache;
 
-	int credits;			/* the initiator's; below 0 if it overdraws */
-	int owed;			/* those of requests that got no response */
-	int overdraft;			/* how far it may overdraw */
+	int credits;			/* the initiator's; negative if it has sent too much */
+	int credits_owed;		/* not yet returned; the next SRP_RSP carries them */
+	int overdraft;			/* how many IUs it may send beyond its credits */
 
-	struct list_head backlog;	/* received IUs that have no command yet */
+	struct list_head backlog;	/* received IUs that wait for a free command */
 	struct list_head sending;	/* commands, in the order of their work requests */
 	struct list_head *unposted;	/* the first of those with something left to post */
-	struct srpt_cmd *idle;		/* a stack of contexts for reuse */
-	struct list_head commands;	/* every context */
+	struct srpt_cmd *idle;		/* a stack of commands for reuse */
+	struct list_head commands;	/* all that are allocated, idle or not */
 	struct list_head lanes;
 	DECLARE_HASHTABLE(tags, 7);	/* commands that have not been answered */
-	u32 nr_contexts;
+	u32 nr_contexts;		/* the length of @commands */
 	u32 max_contexts;
-	u32 nr_active;
-	bool used;			/* since the last tick */
+	u32 nr_active;			/* commands that are not idle */
+	bool used;			/* A command has arrived since the last tick. */
 	u32 nr_held;
 	u32 nr_tmfs;
 	u32 buffer_bytes;
-	bool want_signal;		/* somebody waits for what has been posted */
+	bool want_signal;		/* The last work request of this pass must be signalled. */
 	unsigned int progress;
 
-	unsigned long last_heard;
-	bool received_iu;		/* has ever received an IU */
-	bool probed;			/* since @last_heard */
-	bool moderated;
+	unsigned long last_heard;	/* the time of the last completion */
+	bool received_iu;
+	bool probed;			/* A probe has been sent since @last_heard. */
+	bool moderated;			/* The CQ's interrupts are being moderated. */
 	bool stopped_on_purpose;	/* Errors from then on are not reported. */
-	u64 logout_seq;
+	u64 logout_seq;			/* the work request of the T_LOGOUT, or 0 */
 	struct srpt_tx logout;
-	struct srpt_failure failure;
+	struct srpt_failure failure;	/* the first error */
 
 	u64 counters[SRPT_NR_COUNTERS];
 	struct ib_wc wcs[16];
@@ -149,7 +149,7 @@ struct srpt_engine {
 
 extern struct workqueue_struct *srpt_engine_wq;
 
-/* Has the engine run soon. From any context. */
+/* Queues the engine's work. From any context. */
 static inline void srpt_engine_kick(struct srpt_engine *engine)
 {
 	queue_work_on(engine->affinity.cpu, srpt_engine_wq, &engine->work);
@@ -160,7 +160,7 @@ static inline int srpt_engine_node(const struct srpt_engine *engine)
 	return engine->cache.node;
 }
 
-/* Wakes those who wait, outside the lock, for something to change inside it. */
+/* Wakes whoever sleeps on @engine->wait for a command to end or a send to complete. */
 static inline void srpt_engine_wake(struct srpt_engine *engine)
 {
 	WRITE_ONCE(engine->progress, engine->progress + 1);
@@ -168,8 +168,9 @@ static inline void srpt_engine_wake(struct srpt_engine *engine)
 }
 
 /*
- * A credit promises a posted buffer, and an I_LOGOUT needs one more. Returns an
- * error only for the channel's own queue: a shared one is tried again later.
+ * Posts receive buffers if too few are posted. The initiator may send one IU for
+ * each credit, and an I_LOGOUT without one. An error on a shared queue is not
+ * returned, since any channel's next pass will try again.
  */
 static inline int srpt_engine_repost(struct srpt_engine *engine)
 {
@@ -189,6 +190,7 @@ struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params);
 int srpt_engine_start(struct srpt_engine *engine);
 void srpt_engine_detach(struct srpt_engine *engine);
 void srpt_engine_destroy(struct srpt_engine *engine);
+void srpt_engine_put(struct srpt_engine *engine);
 
 /* engine.c */
 void srpt_engine_work(struct work_struct *work);
@@ -207,6 +209,5 @@ void srpt_engine_group_join(struct srpt_engine *engine);
 void srpt_engine_group_leave(struct srpt_engine *engine);
 struct srpt_engine *srpt_engine_group_next(struct srpt_engine_group *group,
 					   struct srpt_engine *prev);
-void srpt_engine_put(struct srpt_engine *engine);
 
 #endif /* SRPT_ENGINE_H */

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The engines of a session, as a list that can be walked while sleeping. */
-
-#include <linux/slab.h>
+/* The engines of a session, in a list whose walker may sleep between entries. */
 
 #include "srpt.h"
 #include "engine/engine.h"
@@ -33,18 +31,7 @@ void srpt_engine_group_leave(struct srpt_engine *engine)
 	spin_unlock(&group->lock);
 }
 
-static void srpt_engine_release(struct kref *kref)
-{
-	kfree(container_of(kref, struct srpt_engine, kref));
-}
-
-/* A reference keeps only the structure: a destroyed engine just has no commands. */
-void srpt_engine_put(struct srpt_engine *engine)
-{
-	kref_put(&engine->kref, srpt_engine_release);
-}
-
-/* Trades a reference to @prev (NULL at first) for one to the engine after it. */
+/* Drops the reference to @prev, which is NULL at first, and takes one to the next engine. */
 struct srpt_engine *srpt_engine_group_next(struct srpt_engine_group *group,
 					   struct srpt_engine *prev)
 {

@@ -21,32 +21,30 @@
 #include "engine/lane.h"
 
 #define SRPT_CHANNEL_BUFFER_BYTES	SZ_64M
-/* Tags come singly unless this many lie free in one word of the device's bitmap. */
-#define SRPT_TAG_BATCH			8U
 
 struct srpt_lane {
 	/* Under the engine's lock. */
 	struct list_head node;
 	struct srpt_engine *engine;
 	u64 lun;
-	u32 nr_joined;
+	u32 nr_joined;		/* commands, whether held or started */
 	u32 nr_started;
-	u32 nr_ordered;		/* of those that have started */
+	u32 nr_ordered;		/* started commands with the ORDERED attribute */
 	struct list_head held;
 
 	struct work_struct work;
-	/* Covers the rest. A command that has left @ready has an empty node. */
+	/* Covers the fields below. A command's node is empty once it has left @ready. */
 	spinlock_t lock;
 	struct list_head ready;
 	u32 nr_ready;
 };
 
-/* Apart from the engines', so that sleeping backends cannot use up their slots. */
+/* Separate from srpt_engine_wq, so that sleeping backends cannot use up its workers. */
 static struct workqueue_struct *srpt_lane_wq;
 
 int srpt_lanes_init(void)
 {
-	srpt_lane_wq = alloc_workqueue("srpt_lane", WQ_PERCPU, WQ_MAX_ACTIVE);
+	srpt_lane_wq = alloc_workqueue("srpt_lane", WQ_PERCPU | WQ_MEM_RECLAIM, WQ_MAX_ACTIVE);
 	return srpt_lane_wq ? 0 : -ENOMEM;
 }
 
@@ -76,8 +74,6 @@ static void srpt_lane_work(struct work_struct *work)
 			srpt_lane_unready(lane, cmd);
 		more = lane->nr_ready;
 		spin_unlock(&lane->lock);
-		/* Lets the block layer take the tags for several commands in one step. */
-		plug.nr_ios = min(1 + more, SRPT_TAG_BATCH);
 		if (cmd)
 			target_submit(&cmd->se_cmd);
 	} while (more);
@@ -171,8 +167,8 @@ static inline bool srpt_lane_try_start(struct srpt_lane *lane, struct srpt_cmd *
 }
 
 /*
- * Says whether the command may start now, and holds it if not. If memory is
- * short it may be left without a lane instead.
+ * Returns true if the command may start now. Otherwise it is held in its lane or,
+ * if there was no memory for a lane, its lane is NULL.
  */
 bool srpt_lane_enter(struct srpt_cmd *cmd)
 {
@@ -201,7 +197,7 @@ void srpt_lane_unhold(struct srpt_cmd *cmd)
 	cmd->engine->nr_held--;
 }
 
-/* The first held command, if it may start now. */
+/* Admits and returns the first held command, if it may start now. */
 struct srpt_cmd *srpt_lane_admit_next(struct srpt_lane *lane)
 {
 	struct srpt_cmd *cmd = list_first_entry_or_null(&lane->held, struct srpt_cmd, node);
@@ -225,7 +221,7 @@ void srpt_lane_submit(struct srpt_cmd *cmd)
 		queue_work_on(lane->engine->affinity.cpu, srpt_lane_wq, &lane->work);
 }
 
-/* Takes a submitted command back, unless it has gone on to LIO. */
+/* Takes a command back from @ready. Returns false if it has already gone to LIO. */
 bool srpt_lane_withdraw(struct srpt_cmd *cmd)
 {
 	struct srpt_lane *lane = cmd->lane;

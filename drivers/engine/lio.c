@@ -21,7 +21,7 @@ static struct srpt_cmd *to_srpt_cmd(struct se_cmd *se_cmd)
 
 #define SRPT_ANY_LUN	U64_MAX
 
-/* Whether the session has @lun mapped; with @read_only, mapped in that way. */
+/* Whether the session has @lun mapped. With @read_only, only a read-only mapping counts. */
 static bool srpt_lio_find_mapping(struct se_session *se_sess, u64 lun, bool read_only)
 {
 	struct se_dev_entry *entry;
@@ -56,7 +56,7 @@ static bool srpt_lio_direction_fits(struct srpt_cmd *cmd)
 
 	if (likely(wanted == cmd->iu.dir) || wanted == SRPT_DIR_NONE)
 		return true;
-	/* A read may ask for less than the CDB offers. A write must bring it all. */
+	/* With no buffer at all, a read just returns nothing, but a write would lack its data. */
 	if (cmd->iu.dir == SRPT_DIR_NONE)
 		return wanted == SRPT_DIR_IN || !(se_cmd->se_cmd_flags & SCF_OVERFLOW_BIT);
 	/* Other types of device give some opcodes another meaning. */
@@ -64,12 +64,15 @@ static bool srpt_lio_direction_fits(struct srpt_cmd *cmd)
 	       dev->transport->get_device_type(dev) != TYPE_DISK;
 }
 
-/* LIO protects a read-only mapping from data-out commands to that LUN alone. */
+/*
+ * Whether the command could change a read-only LUN although LIO would allow it.
+ * LIO refuses only commands that carry data out, and checks only their own LUN.
+ */
 static bool srpt_lio_evades_protection(struct se_cmd *se_cmd)
 {
 	const u8 *cdb = se_cmd->t_task_cdb;
 
-	/* Its destination may be any LUN of the host's. */
+	/* EXTENDED COPY can write to any LUN that the host has. */
 	if (cdb[0] == EXTENDED_COPY)
 		return srpt_lio_find_mapping(se_cmd->se_sess, SRPT_ANY_LUN, true);
 	return srpt_lio_passthrough(se_cmd) && !srpt_cdb_preserves_medium(cdb) &&
@@ -107,8 +110,8 @@ static sense_reason_t srpt_lio_check(struct srpt_cmd *cmd)
 }
 
 /*
- * Only plain reads and writes to an emulated disk take entries of more than a
- * page. Other commands get what LIO would allocate for them: zeroed pages.
+ * Only plain reads and writes to an emulated disk accept scatterlist entries of
+ * more than a page. Other commands get single pages, as LIO would allocate them.
  */
 static unsigned int srpt_lio_buffer_flags(const struct se_cmd *se_cmd)
 {
@@ -119,7 +122,7 @@ static unsigned int srpt_lio_buffer_flags(const struct se_cmd *se_cmd)
 	return 0;
 }
 
-/* pscsi edits the answer to MODE SENSE where it can reach only a single page. */
+/* pscsi edits the answer to MODE SENSE in a context where it can map only one page. */
 static noinline void srpt_lio_limit_mode_sense(struct se_cmd *se_cmd)
 {
 	u8 *cdb = se_cmd->t_task_cdb;
@@ -141,7 +144,7 @@ static sense_reason_t srpt_lio_attach_data(struct srpt_cmd *cmd)
 
 	if (unlikely(flags) && srpt_lio_passthrough(se_cmd))
 		srpt_lio_limit_mode_sense(se_cmd);
-	/* A short buffer may end inside a block, and a block device's I/O may not. */
+	/* The initiator's buffer may end inside a block, but the backend reads whole blocks. */
 	if (unlikely(se_cmd->se_cmd_flags & SCF_OVERFLOW_BIT) && !flags)
 		se_cmd->data_length = roundup(se_cmd->data_length,
 					      se_cmd->se_dev->dev_attrib.block_size);
@@ -173,8 +176,8 @@ enum srpt_lio_step srpt_lio_prepare(struct srpt_cmd *cmd)
 		[SRPT_DIR_IN] = DMA_FROM_DEVICE,
 	};
 	/*
-	 * The lane keeps the order. LIO must not: after a reset it would have an
-	 * ORDERED command wait for the aborted ones, and all others behind it.
+	 * The lane enforces ORDERED, so LIO is told SIMPLE. After a reset, LIO would
+	 * keep an ORDERED command waiting for the aborted ones, and all others behind it.
 	 */
 	static const u8 attributes[] = {
 		[SRPT_TASK_SIMPLE] = TCM_SIMPLE_TAG,
@@ -205,13 +208,13 @@ enum srpt_lio_step srpt_lio_prepare(struct srpt_cmd *cmd)
 									   SRPT_LIO_READY;
 }
 
-/* Ends a prepared command that was never submitted. It returns like any other. */
+/* Ends a prepared command that was never submitted. LIO releases it like any other. */
 void srpt_lio_cancel(struct srpt_cmd *cmd)
 {
 	transport_generic_free_cmd(&cmd->se_cmd, 0);
 }
 
-/* Both formats give the length of what follows their first 8 bytes. */
+/* In fixed and in descriptor format, byte 7 is the length of the rest. */
 u8 srpt_sense_len(const u8 *sense)
 {
 	return min_t(unsigned int, 8 + sense[7], TRANSPORT_SENSE_BUFFER);
@@ -287,7 +290,7 @@ int srpt_lio_check_stop_free(struct se_cmd *se_cmd)
 	return target_put_sess_cmd(se_cmd);
 }
 
-/* The engine outlives this call: its owner waits for LIO's count of commands. */
+/* The engine outlives this call, because srpt_channel_quiesce_lio() waits for it to return. */
 void srpt_lio_release_cmd(struct se_cmd *se_cmd)
 {
 	struct srpt_cmd *cmd = to_srpt_cmd(se_cmd);

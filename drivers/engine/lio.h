@@ -5,10 +5,10 @@
 #include "engine/command.h"
 
 enum srpt_lio_step {
-	SRPT_LIO_READY,		/* submit it or cancel it */
-	SRPT_LIO_NEEDS_DATA,	/* fetch data_length bytes into its buffer first */
-	SRPT_LIO_FAILED,	/* LIO has answered, and it is on the finished list */
-	SRPT_LIO_CLOSED,	/* LIO did not take it */
+	SRPT_LIO_READY,		/* The caller must submit or cancel it. */
+	SRPT_LIO_NEEDS_DATA,	/* Likewise, after fetching its data. */
+	SRPT_LIO_FAILED,	/* LIO has refused it; it is on the finished list. */
+	SRPT_LIO_CLOSED,	/* LIO did not take it, as the session is stopping. */
 };
 
 enum srpt_lio_step srpt_lio_prepare(struct srpt_cmd *cmd);

@@ -2,13 +2,13 @@
 /*
  * Data buffers: chunks that are allocated and mapped once and used many times.
  *
- * A chunk belongs to a command, to a channel's cache, or to its adapter's pool,
- * and moves down that list when it has not been needed for a while. A busy
- * channel therefore works from its cache alone. The CPU owns a chunk's contents
- * except between srpt_buffer_to_device() and srpt_buffer_to_cpu().
+ * A command returns its chunks to its channel's cache. A chunk that stays unused
+ * there goes to the adapter's pool, and one that stays unused in the pool is freed.
+ * A busy channel therefore works from its cache alone. The CPU owns a chunk's
+ * contents except between srpt_buffer_to_device() and srpt_buffer_to_cpu().
  *
- * A backend may complete a read without filling the buffer. What it leaves must
- * be nobody else's data, so a chunk is zeroed whenever it changes session.
+ * A backend may complete a read without filling the buffer. The host must not then
+ * see another's data, so a chunk is zeroed whenever it passes to another session.
  */
 
 #include <linux/mm.h>
@@ -28,7 +28,7 @@ struct srpt_pool {
 	struct shrinker *shrinker;
 	struct delayed_work trim_work;
 
-	/* Covers the rest. */
+	/* Covers the fields below. */
 	spinlock_t lock;
 	struct srpt_pool_usage usage;
 	struct srpt_chunk_stack idle[][SRPT_NR_CHUNK_CLASSES];	/* by NUMA node */
@@ -143,7 +143,7 @@ static void srpt_pool_give(struct srpt_pool *pool, struct srpt_chunk *chunk, int
 	spin_unlock(&pool->lock);
 }
 
-/* Frees idle chunks until they come to @pages, and returns what they came to. */
+/* Frees idle chunks until @pages pages have been freed, and returns how many were. */
 static unsigned long srpt_pool_release(struct srpt_pool *pool, enum srpt_chunk_class class,
 				       int node, unsigned long pages)
 {
@@ -223,7 +223,7 @@ struct srpt_pool *srpt_pool_create(struct ib_device *ibdev)
 	return pool;
 }
 
-/* Every cache has been emptied. */
+/* Every channel's cache must have been emptied. */
 void srpt_pool_destroy(struct srpt_pool *pool)
 {
 	cancel_delayed_work_sync(&pool->trim_work);

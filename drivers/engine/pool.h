@@ -14,11 +14,11 @@ enum srpt_chunk_class {
 
 /* Pages that stay mapped for the adapter for as long as the chunk exists. */
 struct srpt_chunk {
-	/* The data, and a link to the next chunk's: any length needs no table. */
+	/* The data, and a chain entry to the next chunk, so that no sg_table is needed. */
 	struct scatterlist sg[2];
 	struct srpt_chunk *next;
 	u64 dma;
-	/* The session whose data it may hold; 0 while it holds anything at all. */
+	/* The only session whose data it can hold, or 0 if its contents are unknown. */
 	u64 owner;
 	enum srpt_chunk_class class;
 	bool needs_sync;
@@ -27,7 +27,7 @@ struct srpt_chunk {
 struct srpt_chunk_stack {
 	struct srpt_chunk *top;
 	u32 count;
-	/* The lowest count since the last trim: so many were not needed. */
+	/* The lowest @count since the last trim, which is how many were not needed. */
 	u32 unused;
 };
 
@@ -35,7 +35,7 @@ struct srpt_chunk_stack {
 struct srpt_buffer {
 	struct srpt_chunk *chunks;
 	u32 nents;
-	/* If not, as on most servers, the two sync functions would do nothing. */
+	/* False where DMA is coherent and does not bounce, so that syncing can be skipped. */
 	bool needs_sync;
 };
 

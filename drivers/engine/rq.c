@@ -106,7 +106,7 @@ destroy:
 	return NULL;
 }
 
-/* The QPs that used the queue are gone. */
+/* The QPs that used the queue must have been destroyed. */
 void srpt_rq_destroy(struct srpt_rq *rq)
 {
 	struct srpt_rx *rx;
@@ -137,8 +137,8 @@ static void srpt_rq_unlock(struct srpt_rq *rq) __releases(&rq->lock)
 }
 
 /*
- * Requests that wait for a slow backend must not use up a queue that other
- * channels need, so past half of it they get a copy and the buffer goes back.
+ * Requests that wait for a slow backend must not use up a queue that other channels
+ * need. Once half of its buffers are held, a request is copied and its buffer freed.
  */
 static noinline struct srpt_rx *srpt_rx_swap_for_copy(struct srpt_rq *rq, struct srpt_rx *rx)
 {
@@ -153,7 +153,7 @@ static noinline struct srpt_rx *srpt_rx_swap_for_copy(struct srpt_rq *rq, struct
 	return copy;
 }
 
-/* Holds the buffer of a receive completion; that of a failed one is empty. */
+/* Takes the buffer of a receive completion. If the receive failed, its length is 0. */
 struct srpt_rx *srpt_rq_take(struct srpt_rq *rq, const struct ib_wc *wc)
 {
 	struct srpt_rx *rx = (struct srpt_rx *)(uintptr_t)wc->wr_id;

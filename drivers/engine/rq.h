@@ -11,24 +11,24 @@
 struct srpt_rx {
 	struct ib_recv_wr wr;
 	struct ib_sge sge;
-	struct list_head node;	/* for whoever holds the buffer */
+	struct list_head node;	/* in the engine's backlog */
 	void *iu;
 	u32 len;		/* of the IU that is in it */
-	bool paged;		/* whole pages, which a backend may be given */
-	bool copy;		/* of a shared buffer, and never posted */
+	bool paged;		/* It has whole pages, which a backend may use in place. */
+	bool copy;		/* It is a copy of a shared queue's buffer. */
 };
 
 /* A channel's receive queue, or one that the channels of a vector share. */
 struct srpt_rq {
 	struct ib_device *ibdev;
-	struct ib_qp *qp;	/* not shared; NULL when nothing may be posted */
-	struct ib_srq *srq;	/* shared */
-	unsigned int users;	/* shared; under the adapter's lock */
+	struct ib_qp *qp;	/* only if not shared; NULL when nothing may be posted */
+	struct ib_srq *srq;	/* NULL if not shared */
+	unsigned int users;	/* of a shared queue; under the adapter's lock */
 	u32 size;
 	u32 iu_bytes;
 	u32 pad_bytes;		/* before the IU, to put immediate data on a page */
 
-	/* Covers the rest if the queue is shared; else its engine's lock does. */
+	/* Covers the fields below if the queue is shared. If not, its engine's lock does. */
 	spinlock_t lock;
 	struct ib_recv_wr *free;
 	u32 nr_free;
@@ -46,7 +46,7 @@ struct srpt_rx *srpt_rq_take(struct srpt_rq *rq, const struct ib_wc *wc);
 void srpt_rq_put(struct srpt_rq *rq, struct srpt_rx *rx);
 int srpt_rq_post(struct srpt_rq *rq);
 
-/* Whether srpt_rq_post() is due, to have @wanted buffers posted. */
+/* Whether it is time for srpt_rq_post(). A private queue needs @wanted buffers posted. */
 static inline bool srpt_rq_short(const struct srpt_rq *rq, u32 wanted)
 {
 	u32 nr_free = READ_ONCE(rq->nr_free);

@@ -6,11 +6,12 @@
 #include "srpt.h"
 #include "engine/command.h"
 #include "engine/lane.h"
+#include "engine/tmf.h"
 
-/* An RSP without sense data, which is nearly all of them. */
+/* Enough to send an RSP without sense data inline, which is nearly all of them. */
 #define SRPT_INLINE_BYTES	48
 #define SRPT_MAX_OVERDRAFT	8U
-/* Buffers beyond the credits: at least one for an I_LOGOUT and one to overdraw. */
+/* Receive buffers beyond the credits. One is for an I_LOGOUT, and one for an IU too many. */
 #define SRPT_MIN_SPARES		2U
 #define SRPT_SPARES		(SRPT_REPOST_BATCH + 1)
 
@@ -20,17 +21,22 @@ int srpt_engines_init(void)
 {
 	int ret;
 
-	srpt_engine_wq = alloc_workqueue("srpt_engine", WQ_PERCPU, WQ_MAX_ACTIVE);
+	srpt_engine_wq = alloc_workqueue("srpt_engine", WQ_PERCPU | WQ_MEM_RECLAIM, WQ_MAX_ACTIVE);
 	if (!srpt_engine_wq)
 		return -ENOMEM;
 	ret = srpt_lanes_init();
 	if (ret)
 		goto destroy_wq;
-	ret = srpt_cmds_init();
+	ret = srpt_tmfs_init();
 	if (ret)
 		goto exit_lanes;
+	ret = srpt_cmds_init();
+	if (ret)
+		goto exit_tmfs;
 	return 0;
 
+exit_tmfs:
+	srpt_tmfs_exit();
 exit_lanes:
 	srpt_lanes_exit();
 destroy_wq:
@@ -40,6 +46,7 @@ destroy_wq:
 
 void srpt_engines_exit(void)
 {
+	srpt_tmfs_exit();
 	srpt_cmds_exit();
 	srpt_lanes_exit();
 	destroy_workqueue(srpt_engine_wq);
@@ -75,7 +82,7 @@ static void srpt_queue_event(struct ib_event *event, void *context)
 	srpt_cq_fired(NULL, engine);
 }
 
-/* Buffers that the channel may use at once. */
+/* How many receive buffers the channel may use at once. */
 static u32 srpt_engine_rq_size(const struct srpt_engine *engine)
 {
 	return min_t(u32, engine->params.credits + SRPT_SPARES,
@@ -133,7 +140,7 @@ static int srpt_engine_try_queues(struct srpt_engine *engine, u32 max_inline)
 	return 0;
 }
 
-/* Large queues need contiguous memory on some adapters, so ask for less and less. */
+/* Large queues need contiguous memory on some adapters, so retry with smaller ones. */
 static int srpt_engine_create_queues(struct srpt_engine *engine)
 {
 	struct srpt_engine_params *params = &engine->params;
@@ -145,7 +152,10 @@ static int srpt_engine_create_queues(struct srpt_engine *engine)
 		return -ENOSPC;
 	params->credits = min(params->credits, (engine->rq ? min(engine->rq->size, max_wr) :
 						max_wr) - SRPT_MIN_SPARES);
-	/* Data and a response for each credit, and as much again; drivers add one. */
+	/*
+	 * Room for twice a transfer and a response for each credit. Drivers add an
+	 * entry and round up to a power of two, so stay one below that.
+	 */
 	wanted = max(4 * params->credits, 64U);
 	wanted = roundup_pow_of_two(wanted) - 1;
 	params->sq_size = min3(params->sq_size, max_wr, wanted);
@@ -164,7 +174,7 @@ static int srpt_engine_create_queues(struct srpt_engine *engine)
 	}
 }
 
-static int srpt_engine_equip(struct srpt_engine *engine)
+static int srpt_engine_alloc_resources(struct srpt_engine *engine)
 {
 	struct srpt_engine_params *params = &engine->params;
 	struct srpt_adapter *adapter = params->adapter;
@@ -188,7 +198,7 @@ static int srpt_engine_equip(struct srpt_engine *engine)
 	engine->credits = params->credits;
 	engine->overdraft = min(SRPT_MAX_OVERDRAFT,
 				srpt_engine_rq_size(engine) - params->credits - 1);
-	/* An answered command keeps its context until a later send is signalled. */
+	/* An answered command is freed only when a later, signalled send completes. */
 	engine->max_contexts = params->credits + engine->overdraft + SRPT_SIGNAL_INTERVAL;
 	return srpt_cmds_reserve(engine);
 }
@@ -197,6 +207,17 @@ static void srpt_engine_destroy_queues(struct ib_qp *qp, struct ib_cq *cq)
 {
 	ib_destroy_qp(qp);
 	ib_destroy_cq(cq);
+}
+
+static void srpt_engine_release(struct kref *kref)
+{
+	kfree(container_of(kref, struct srpt_engine, kref));
+}
+
+/* A reference keeps only the structure alive. A destroyed engine simply has no commands. */
+void srpt_engine_put(struct srpt_engine *engine)
+{
+	kref_put(&engine->kref, srpt_engine_release);
 }
 
 static void srpt_engine_free(struct srpt_engine *engine)
@@ -226,9 +247,10 @@ static void srpt_engine_free(struct srpt_engine *engine)
  * @params: what is wanted. The engine's copy says what it got.
  *
  * The caller brings the QP to the INIT state and calls srpt_engine_start().
- * The way back is srpt_engine_stop(), _flush(), _detach() and, once the engine
- * is idle, _destroy().
+ * To take the engine apart, it calls srpt_engine_stop(), srpt_engine_flush(),
+ * srpt_engine_detach() and, once the engine is idle, srpt_engine_destroy().
  *
+ * Context: sleeps.
  * Return: the engine, or an ERR_PTR() with nothing left behind.
  */
 struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params)
@@ -259,7 +281,7 @@ struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params)
 	srpt_cache_init(&engine->cache, params->adapter->pool, params->group->id,
 			cpu_to_node(affinity.cpu));
 
-	ret = srpt_engine_equip(engine);
+	ret = srpt_engine_alloc_resources(engine);
 	if (ret) {
 		if (engine->qp)
 			srpt_engine_destroy_queues(engine->qp, engine->cq);
@@ -270,7 +292,13 @@ struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params)
 	return engine;
 }
 
-/* Posts the receive buffers and arms the CQ. */
+/**
+ * srpt_engine_start() - post the receive buffers and arm the CQ
+ * @engine: an engine whose QP is in the INIT state
+ *
+ * Context: takes the engine's lock.
+ * Return: 0, the adapter's error, or -ECONNABORTED if it has been stopped.
+ */
 int srpt_engine_start(struct srpt_engine *engine)
 {
 	int ret = -ECONNABORTED;
@@ -285,14 +313,24 @@ int srpt_engine_start(struct srpt_engine *engine)
 	return ret;
 }
 
-/* Destroys the QP. After that the adapter has nothing, flushed or not. */
+/**
+ * srpt_engine_detach() - destroy the QP and the CQ
+ * @engine: a stopped and flushed engine
+ *
+ * Afterwards the adapter uses none of our memory, even if it lost a flush.
+ *
+ * Context: sleeps.
+ */
 void srpt_engine_detach(struct srpt_engine *engine)
 {
 	struct ib_qp *qp = engine->qp;
 	struct ib_cq *cq = engine->cq;
 
 	mutex_lock(&engine->lock);
-	/* Buffers of a shared queue that are still in the CQ would go with it. */
+	/*
+	 * Empty the CQ, or a shared queue would lose the buffers that are in it.
+	 * The loop ends because a QP in the error state receives nothing new.
+	 */
 	do {
 		set_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags);
 		srpt_engine_run(engine);
@@ -303,6 +341,10 @@ void srpt_engine_detach(struct srpt_engine *engine)
 	engine->cq = NULL;
 	mutex_unlock(&engine->lock);
 
+	/*
+	 * No pass can post or poll now that the pointers are NULL, and no handler
+	 * runs once the queues are destroyed. So all requests can count as done.
+	 */
 	srpt_engine_destroy_queues(qp, cq);
 
 	mutex_lock(&engine->lock);
@@ -312,7 +354,12 @@ void srpt_engine_detach(struct srpt_engine *engine)
 	mutex_unlock(&engine->lock);
 }
 
-/* The engine is detached and idle, and LIO has returned from its callbacks. */
+/**
+ * srpt_engine_destroy() - free the engine's memory
+ * @engine: a detached and idle engine, whose LIO session has been quiesced
+ *
+ * Context: sleeps.
+ */
 void srpt_engine_destroy(struct srpt_engine *engine)
 {
 	srpt_engine_group_leave(engine);

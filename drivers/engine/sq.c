@@ -2,12 +2,13 @@
 /*
  * The send queue: work requests are added to a chain and posted together.
  *
- * The adapter copies a request when it is posted, so one scratch area serves
- * every command, and a transfer of any size needs only a cursor. Requests
- * complete in order, so the completion or flush of request N stands for all
- * before it, and few are signalled. Whoever added a request keeps its memory
- * until @done has reached it. After a failed post @done may never get there;
- * the owner then destroys the QP before it lets go of anything.
+ * ib_post_send() copies a request, so one scratch area serves every command, and a
+ * transfer of any size needs only a cursor. Requests complete in order, so the
+ * completion or flush of request N stands for all before it, and few are signalled.
+ *
+ * Whoever added a request must keep its memory until srpt_sq.done has reached that
+ * request's number. After a failed post it may never do so; the engine then destroys
+ * the QP before it frees anything.
  */
 
 #include <linux/slab.h>
@@ -22,7 +23,7 @@
 #define SRPT_BATCH_SGES		256
 /* A registered READ: invalidate, register, read. */
 #define SRPT_WRS_PER_READ	3
-/* Signal so that buffers come back, and so that a write can start. */
+/* Ask for a completion after this much data: to get buffers back, or to start the writes. */
 #define SRPT_SIGNAL_SENT_BYTES		SZ_2M
 #define SRPT_SIGNAL_FETCHED_BYTES	SZ_256K
 
@@ -69,9 +70,9 @@ void srpt_sq_attach(struct srpt_sq *sq, struct ib_qp *qp, const struct ib_qp_cap
 	/* Some adapters need two of the entries that they report for the READ itself. */
 	sq->max_read_sge = min(read_sge > 3 ? read_sge - 2 : read_sge, cap->max_send_sge);
 	/*
-	 * A full queue always has a signalled request in it. On iWARP all are:
-	 * siw lends the pages of an unsignalled one to TCP, which goes on
-	 * reading them after a later request has completed.
+	 * A full queue must have a signalled request in it. On iWARP every request
+	 * is signalled: siw lends the pages of an unsignalled one to TCP, which goes
+	 * on reading them after a later request has completed.
 	 */
 	sq->signal_interval = sq->reads ? 1 : min(SRPT_SIGNAL_INTERVAL, sq->size / 4);
 }
@@ -99,8 +100,8 @@ void srpt_sq_detach(struct srpt_sq *sq)
 }
 
 /*
- * siw completes a request when it has sent it, even while an earlier READ awaits
- * its data. So here only a READ's own completion counts for it.
+ * siw completes a request as soon as it has sent it, even while an earlier READ
+ * still awaits its data. So a READ counts as done only on its own completion.
  */
 static noinline void srpt_sq_complete_unordered(struct srpt_sq *sq, u64 seq)
 {
@@ -189,8 +190,9 @@ static void srpt_sq_add_sge(struct srpt_sq *sq, u64 addr, u32 len)
 }
 
 /*
- * Bytes left for the current descriptor. The descriptors cover the transfer,
- * so while any of that is left, one that is not used up follows.
+ * Finds where the transfer goes on in the peer's memory, and returns how many bytes
+ * are contiguous there. The loop stays within the table, because the descriptors
+ * were checked to cover the whole transfer.
  */
 static u32 srpt_xfer_remote(struct srpt_xfer *xfer, u64 *address, u32 *rkey)
 {
@@ -322,7 +324,7 @@ void srpt_sq_signal(struct srpt_sq *sq)
 		srpt_sq_add_empty(sq);
 }
 
-/* Makes sure that the peer's adapter has something to acknowledge. */
+/* Tests that the peer is alive, by making sure that it has a request to acknowledge. */
 void srpt_sq_probe(struct srpt_sq *sq)
 {
 	if (sq->head == sq->done)

@@ -9,7 +9,7 @@
 
 #define SRPT_MAX_SGE		8U
 #define SRPT_MIN_SQ_SIZE	16U
-/* RDMA READs under way at once where each needs a memory registration. */
+/* The most RDMA READs under way at once on iWARP, where each needs a memory registration. */
 #define SRPT_REGISTERED_READS	16U
 /* At most this many work requests lie between two signalled ones. */
 #define SRPT_SIGNAL_INTERVAL	32U
@@ -43,7 +43,7 @@ struct srpt_sq {
 	u32 max_inline;
 	u32 max_write_sge;
 	u32 max_read_sge;
-	int error;		/* of the first failed post; no other follows it */
+	int error;		/* of the first failed post, after which none is tried */
 
 	/* What has been added since the last post. */
 	struct ib_send_wr *first, *last;
@@ -78,7 +78,7 @@ static inline void *srpt_tx_to_cpu(const struct srpt_sq *sq, const struct srpt_t
 	return tx->iu;
 }
 
-/* Slots that are kept for srpt_sq_signal() and for a logout. */
+/* Entries that are kept free for srpt_sq_signal() and for a T_LOGOUT. */
 #define SRPT_SQ_RESERVE		2U
 
 static inline bool srpt_sq_has_room(const struct srpt_sq *sq, u32 nr_wrs)
@@ -86,7 +86,7 @@ static inline bool srpt_sq_has_room(const struct srpt_sq *sq, u32 nr_wrs)
 	return sq->head - sq->done + nr_wrs + SRPT_SQ_RESERVE <= sq->size;
 }
 
-/* The opcode of a failed completion means nothing, so the wr_id has to tell. */
+/* The opcode of a failed completion is undefined, so sends have bit 0 of the wr_id set. */
 static inline bool srpt_wc_is_send(const struct ib_wc *wc)
 {
 	return wc->wr_id & 1;

@@ -17,6 +17,20 @@
 #include "engine/lio.h"
 #include "engine/tmf.h"
 
+/* A waiting request sleeps in its work item, so these must not share a workqueue with logins. */
+static struct workqueue_struct *srpt_tmf_wq;
+
+int srpt_tmfs_init(void)
+{
+	srpt_tmf_wq = alloc_workqueue("srpt_tmf", WQ_UNBOUND | WQ_MEM_RECLAIM, WQ_MAX_ACTIVE);
+	return srpt_tmf_wq ? 0 : -ENOMEM;
+}
+
+void srpt_tmfs_exit(void)
+{
+	destroy_workqueue(srpt_tmf_wq);
+}
+
 static bool srpt_tmf_covers(const struct srpt_cmd *tmf, const struct srpt_cmd *cmd)
 {
 	if (cmd->state == SRPT_CMD_IDLE || cmd->iu.opcode != SRPT_OP_CMD)
@@ -27,12 +41,12 @@ static bool srpt_tmf_covers(const struct srpt_cmd *tmf, const struct srpt_cmd *c
 }
 
 /*
- * Aborts what @tmf covers on @engine: all of it, or only what LIO has aborted
- * meanwhile. Returns whether any such aborted command is still there.
+ * Aborts the commands on @engine that @tmf applies to. Without @all, it takes only
+ * those that LIO has aborted. Returns whether any aborted command has yet to end.
  */
 static bool srpt_tmf_sweep(const struct srpt_cmd *tmf, struct srpt_engine *engine, bool all)
 {
-	/* Only an RSP on a sibling channel can give that channel its credits back. */
+	/* Another channel gets its credits back only in an RSP, so answer its commands. */
 	enum srpt_abort how = engine == tmf->engine ? SRPT_ABORT_SILENTLY : SRPT_ABORT_WITH_STATUS;
 	struct srpt_cmd *cmd;
 	bool found = false;
@@ -59,7 +73,7 @@ static void srpt_tmf_wait(const struct srpt_cmd *tmf, struct srpt_engine *engine
 	while (srpt_tmf_sweep(tmf, engine, false)) {
 		progress = engine->progress;
 		mutex_unlock(&engine->lock);
-		/* A backend may take any time, and that is no hung task. */
+		/* An idle wait, so that a stalled backend is not reported as a hung task. */
 		wait_event_idle(engine->wait, READ_ONCE(engine->progress) != progress);
 		mutex_lock(&engine->lock);
 	}
@@ -130,7 +144,7 @@ static void srpt_tmf_work(struct work_struct *work)
 	srpt_engine_put(engine);
 }
 
-/* Sets the response code and returns false if there is nothing to wait for. */
+/* Returns false, with the response code set, if the request can be answered at once. */
 static bool srpt_tmf_begin(struct srpt_cmd *tmf)
 {
 	struct srpt_engine *engine = tmf->engine;
@@ -151,8 +165,8 @@ static bool srpt_tmf_begin(struct srpt_cmd *tmf)
 }
 
 /*
- * Returns false if the request has to wait and too many do already. No answer
- * would be safe then, so the caller ends the channel.
+ * Returns false if the request would have to wait, and SRPT_MAX_TMFS already do. An
+ * early answer would let the initiator reuse memory, so the caller ends the channel.
  */
 bool srpt_tmf_start(struct srpt_cmd *tmf)
 {
@@ -174,6 +188,6 @@ bool srpt_tmf_start(struct srpt_cmd *tmf)
 	kref_get(&engine->kref);
 	srpt_cmd_set_state(tmf, SRPT_CMD_MANAGING);
 	INIT_WORK(&tmf->tmf_work, srpt_tmf_work);
-	queue_work(srpt_control_wq, &tmf->tmf_work);
+	queue_work(srpt_tmf_wq, &tmf->tmf_work);
 	return true;
 }

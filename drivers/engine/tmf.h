@@ -4,9 +4,11 @@
 
 #include "engine/command.h"
 
-/* Each one that has to wait occupies a thread. */
+/* The limit for each channel. A request that has to wait occupies a thread. */
 #define SRPT_MAX_TMFS	16
 
+int srpt_tmfs_init(void);
+void srpt_tmfs_exit(void);
 bool srpt_tmf_start(struct srpt_cmd *tmf);
 
 #endif /* SRPT_TMF_H */

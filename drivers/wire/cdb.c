@@ -76,7 +76,7 @@ static const u8 srpt_opcodes[256] = {
 
 static u8 srpt_cdb_traits(const u8 *cdb)
 {
-	/* Most of SERVICE ACTION IN(16) only reports; these three are what hosts need. */
+	/* Of the service actions of SERVICE ACTION IN(16), these are known only to report. */
 	if (cdb[0] == 0x9e) {
 		switch (cdb[1] & 0x1f) {
 		case 0x10:	/* READ CAPACITY(16) */

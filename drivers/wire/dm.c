@@ -23,7 +23,7 @@ bool srpt_pkeys_contain(const struct srpt_pkeys *pkeys, u16 pkey)
 	return !pkeys->count;
 }
 
-/* The service after @prev, or the first, that @slot shows to partition @pkey. */
+/* The next service of @slot that partition @pkey may see. @prev is NULL for the first. */
 static const struct srpt_dm_service *
 srpt_dm_next(const struct srpt_dm_unit *unit, u16 pkey, u32 slot,
 	     const struct srpt_dm_service *prev)

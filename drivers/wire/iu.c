@@ -14,7 +14,7 @@ static enum srpt_verdict srpt_iu_fatal(struct srpt_iu *iu, enum srpt_logout_reas
 	return SRPT_IU_FATAL;
 }
 
-/* Four big-endian levels, the first of them least significant. */
+/* Like scsilun_to_int(): four big-endian 16-bit levels, the first least significant. */
 static u64 srpt_lun_read(const u8 *lun)
 {
 	u64 raw;

@@ -115,7 +115,10 @@ struct srpt_pkeys {
 	u16 keys[SRPT_MAX_PKEYS];
 };
 
-/* One target. Those that share a slot share @ioc_guid; the first fills the profile. */
+/*
+ * One target. Targets with the same @ioc_guid share a slot, and the slot's
+ * IOControllerProfile is filled from the first of them.
+ */
 struct srpt_dm_service {
 	u64 ioc_guid;
 	u64 id_ext;

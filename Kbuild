@@ -4,13 +4,13 @@ obj-m := ib_srpt.o
 
 ib_srpt-y := $(addprefix drivers/, main.o trace.o \
 	$(addprefix configfs/, fabric.o target.o acl.o value.o) \
-	$(addprefix target/, target.o state.o acl.o address.o reconcile.o) \
+	$(addprefix target/, target.o state.o acl.o origin.o reconcile.o) \
 	$(addprefix login/, channel.o login.o request.o session.o quota.o cm_ib.o cm_rdma.o) \
 	$(addprefix hw/, device.o discovery.o) \
 	$(addprefix engine/, setup.o engine.o tmf.o command.o lane.o lio.o group.o \
 		adapter.o sq.o rq.o pool.o) \
 	$(addprefix report/, failure.o journal.o proc.o warn.o) \
-	$(addprefix wire/, login.o iu.o cdb.o dm.o names.o causes.o))
+	$(addprefix wire/, login.o iu.o cdb.o dm.o names.o causes.o address.o attrs.o text.o))
 
 ccflags-y := -I$(src)/include -I$(src)/drivers -I$(obj) -include $(src)/include/srpt_compat.h
 CFLAGS_drivers/main.o := -DSRPT_VERSION='"$(strip $(shell cat $(src)/VERSION))"'

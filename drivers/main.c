@@ -15,7 +15,7 @@ DEFINE_MUTEX(srpt_mutex);	/* srpt.h says what it covers */
 struct workqueue_struct *srpt_channel_wq;
 struct workqueue_struct *srpt_control_wq;
 
-unsigned int srpt_max_req_size = 8276;
+unsigned int srpt_max_req_size = SRPT_REQ_SIZE_DEFAULT;
 module_param_named(srp_max_req_size, srpt_max_req_size, uint, 0444);
 MODULE_PARM_DESC(srp_max_req_size, "Largest IU that an initiator may send, in bytes");
 
@@ -87,7 +87,8 @@ static int __init srpt_init(void)
 {
 	int ret;
 
-	if (!srpt_param_valid("srp_max_req_size", srpt_max_req_size, 996, SZ_1M) ||
+	if (!srpt_param_valid("srp_max_req_size", srpt_max_req_size, SRPT_REQ_SIZE_MIN,
+			      SRPT_REQ_SIZE_MAX) ||
 	    !srpt_param_valid("srpt_srq_size", srpt_srq_size, 4, 65535))
 		return -EINVAL;
 	if (!srpt_pool_mib)

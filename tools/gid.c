@@ -1,31 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
-#include <stdio.h>
-
+/* Reads and prints GIDs that are held as 16 bytes. */
 #include "gid.h"
-
-/* Reads exactly @count bytes of two digits each, with any colons between. */
-static bool read_bytes(const char *text, uint8_t *bytes, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		text += i && *text == ':';
-		if (!isxdigit((unsigned char)text[0]) || !isxdigit((unsigned char)text[1]))
-			return false;
-		bytes[i] = strtoul((char[]){ text[0], text[1], '\0' }, NULL, 16);
-		text += 2;
-	}
-	return !*text;
-}
+#include "srpt_address.h"
 
 bool gid_from_text(const char *text, uint8_t gid[GID_BYTES])
 {
-	uint8_t address[IPOIB_GID_OFFSET + GID_BYTES];
+	size_t chars_per_byte = strchr(text, ':') ? sizeof("xx:") - 1 : sizeof("xx") - 1;
+	size_t before_gid = IPOIB_GID_OFFSET * chars_per_byte;
+	struct srpt_port_id halves;
+	struct in6_addr addr;
 
-	if (inet_pton(AF_INET6, text, gid) == 1 || read_bytes(text, gid, GID_BYTES))
-		return true;
-	if (!read_bytes(text, address, sizeof(address)))
+	/* Only an IPoIB hardware address has this length. Its last byte has no colon after it. */
+	if (strlen(text) == before_gid + (GID_BYTES - 1) * chars_per_byte + 2)
+		text += before_gid;
+	if (!srpt_gid_parse(text, &halves))
 		return false;
-	memcpy(gid, address + IPOIB_GID_OFFSET, GID_BYTES);
+	addr = srpt_addr_from_halves(halves);
+	memcpy(gid, &addr, GID_BYTES);
 	return true;
 }
 

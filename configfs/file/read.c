@@ -8,6 +8,7 @@
 #include "file/file.h"
 #include "file/value.h"
 #include "model/host.h"
+#include "util/size.h"
 #include "util/sys.h"
 #include "model/validate.h"
 

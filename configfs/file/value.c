@@ -39,7 +39,7 @@ bool value_bool(struct reader *r, const config_setting_t *setting, bool absent)
 	const char *text = value_text(r, setting);
 	bool value = absent;
 
-	if (text && !text_to_bool(text, &value))
+	if (text && !srpt_flag_parse(text, &value))
 		value_reject(r, setting, "true or false");
 	return value;
 }
@@ -87,7 +87,7 @@ static char *attr_text(struct reader *r, const config_setting_t *setting,
 	if (def->kind != ATTR_LIST)
 		return xstrdup(value_text(r, setting));
 	/* Elsewhere an empty list would fall back to a default that means "all". */
-	if (!value_count(setting) && attr_is_word(def, "none"))
+	if (!value_count(setting) && str_eq(def->initial, "none"))
 		return xstrdup("none");
 	for (unsigned int i = 0; i < value_count(setting); i++) {
 		const char *item = value_text(r, value_item(setting, i));

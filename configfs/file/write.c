@@ -10,6 +10,7 @@
 
 #include "file/file.h"
 #include "model/host.h"
+#include "util/size.h"
 #include "util/text.h"
 
 struct writer {
@@ -88,7 +89,7 @@ static void put_attr(struct writer *w, const struct attr_def *def, const char *v
 		return;
 	if (def->kind == ATTR_BOOL)
 		put_bare(w, def->key, str_eq(value, "0") ? "false" : "true");
-	else if (def->kind == ATTR_LIST && *value && !attr_is_word(def, value))
+	else if (def->kind == ATTR_LIST && *value && !attr_is_word(value))
 		put_list(w, def->key, value);
 	else if ((def->kind == ATTR_NUMBER || def->kind == ATTR_WORD) &&
 		 str_to_u64(value, &number) && number <= INT32_MAX)

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <arpa/inet.h>
 #include <ctype.h>
 #include <dirent.h>
-#include <endian.h>
 
 #include "kernel/ports.h"
+#include "srpt_address.h"
 #include "util/sys.h"
 
 const char *rdma_link_name(enum rdma_link link)
@@ -18,24 +17,12 @@ const char *rdma_link_name(enum rdma_link link)
 	return names[link];
 }
 
-/* Takes a GID in the kernel's spelling, and returns its low half. */
-static uint64_t parse_gid(const char *text, uint8_t gid[16])
-{
-	uint64_t low;
-
-	if (!text || inet_pton(AF_INET6, text, gid) != 1)
-		return 0;
-	memcpy(&low, gid + 8, sizeof(low));
-	return be64toh(low);
-}
-
 static uint64_t read_node_guid(const char *device)
 {
-	__autofree char *guid = sys_read(RDMA_DIR "/%s/node_guid", device);
-	__autofree char *as_gid = xasprintf("::%s", guid ? guid : "");
-	uint8_t gid[16];
+	__autofree char *text = sys_read(RDMA_DIR "/%s/node_guid", device);
+	u64 guid;
 
-	return parse_gid(as_gid, gid);
+	return text && srpt_guid_parse(text, &guid) ? guid : 0;
 }
 
 /* The file reads "4: ACTIVE". */
@@ -63,6 +50,7 @@ static enum rdma_link read_link(const struct rdma_port *port)
 static void read_port(struct rdma_port *port, const char *device, const char *number)
 {
 	__autofree char *gid = sys_read(RDMA_DIR "/%s/ports/%s/gids/0", device, number);
+	struct srpt_port_id halves;
 
 	port->name = xasprintf("%s:%s", device, number);
 	port->device = xstrdup(device);
@@ -70,7 +58,12 @@ static void read_port(struct rdma_port *port, const char *device, const char *nu
 	port->dir = xasprintf(RDMA_DIR "/%s/ports/%s", device, number);
 	port->link = read_link(port);
 	port->state = read_state(port->dir);
-	port->guid = parse_gid(gid, port->gid);
+	if (gid && srpt_gid_parse(gid, &halves)) {
+		struct in6_addr addr = srpt_addr_from_halves(halves);
+
+		memcpy(port->gid, &addr, sizeof(port->gid));
+		port->guid = halves.guid;
+	}
 	port->node_guid = read_node_guid(device);
 	if (port->link != LINK_INFINIBAND)
 		port->netdev = sys_read("%s/gid_attrs/ndevs/0", port->dir);
@@ -90,6 +83,21 @@ void rdma_ports_read(struct rdma_ports *ports)
 		strings_free(&numbers);
 	}
 	strings_free(&devices);
+}
+
+bool rdma_port_matches(const struct rdma_port *port, const char *text)
+{
+	struct srpt_port_ref ref;
+	struct in6_addr gid;
+
+	if (!srpt_port_ref_parse(text, &ref))
+		return false;
+	if (ref.num)
+		return ref.num == port->number && str_eq(ref.device, port->device);
+	/* On InfiniBand the subnet manager chooses the prefix, so the driver ignores it. */
+	gid = srpt_addr_from_halves((struct srpt_port_id){ ref.gid_prefix, ref.guid });
+	return !ref.gid_prefix || port->link == LINK_INFINIBAND ? ref.guid == port->guid :
+	       !memcmp(&gid, port->gid, sizeof(gid));
 }
 
 void rdma_ports_free(struct rdma_ports *ports)

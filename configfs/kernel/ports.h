@@ -32,6 +32,8 @@ struct rdma_ports {
 /* Lists them in name order; none if the RDMA core is not loaded. */
 void rdma_ports_read(struct rdma_ports *ports);
 void rdma_ports_free(struct rdma_ports *ports);
+/* Whether @text, which is a GUID, a GID or a name, stands for @port. */
+bool rdma_port_matches(const struct rdma_port *port, const char *text);
 /* "infiniband", "roce" or "iwarp" */
 const char *rdma_link_name(enum rdma_link link);
 

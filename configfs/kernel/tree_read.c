@@ -112,17 +112,18 @@ static void read_mapping(struct tree_reader *r, const char *acl_dir, const char 
 static struct acl *add_acl(struct target *target, const char *name, char **source)
 {
 	struct host host = { .kind = HOST_PORT_ID };
-	struct subnet subnet = {};
+	struct srpt_port_id id;
+	struct srpt_source peer;
 	struct acl *acl;
 
-	if (guid_parse(name, &host.id.low))
-		*source = guid_format(host.id.low);
-	else if (subnet_parse(name, &subnet))
-		*source = subnet_format(&subnet);
-	else if (!id_parse(name, &host.id))
+	if (srpt_port_id_name_parse(name, &id)) {
+		host.id = (struct id128){ id.ext, id.guid };
+	} else if (srpt_peer_name_parse(name, &peer)) {
+		host.id = peer.is_guid ? (struct id128){ 0, peer.guid } : id_from_addr(&peer.addr);
+		*source = source_format(&peer);
+	} else {
 		return NULL;
-	if (*source && !host.id.low)
-		host.id = subnet.address;
+	}
 	while (!(acl = acl_add_host(target, &host)) && *source)
 		host.id.high++;
 	return acl;

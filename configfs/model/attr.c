@@ -4,8 +4,6 @@
 #include "model/attr.h"
 #include "util/text.h"
 
-#define MAX_LIST_ITEMS 16
-
 const struct attr_def *attr_find(const struct attr_def *table, const char *key)
 {
 	attr_for_each(def, table)
@@ -22,9 +20,10 @@ static const char *const *find_word(const struct attr_def *def, const char *text
 	return NULL;
 }
 
-bool attr_is_word(const struct attr_def *def, const char *value)
+bool attr_is_word(const char *value)
 {
-	return find_word(def, value);
+	/* Every kind of item has a digit or a colon. */
+	return !strpbrk(value, DIGITS ":");
 }
 
 static char *parse_number(const struct attr_def *def, const char *text)
@@ -39,35 +38,32 @@ static char *parse_number(const struct attr_def *def, const char *text)
 	return xasprintf(def->kind == ATTR_HEX ? "0x%" PRIx64 : "%" PRIu64, value);
 }
 
-static char *parse_text(const struct attr_def *def, const char *text)
-{
-	if (strlen(text) > def->max ||
-	    !(def->flags & ATTR_UTF8 ? text_is_printable(text) : text_is_plain_ascii(text)))
-		return NULL;
-	return xstrdup(!*text && def->words ? def->initial : text);
-}
-
-static char *parse_list(const struct attr_def *def, const char *text)
+/* The order of a list means nothing, so it is sorted, and repeats are dropped. */
+static char *sort_list(const char *text)
 {
 	struct strings given = {}, items = {};
-	char *value = NULL;
-	bool valid;
+	char *value;
 
-	strings_split(&given, text, ", \t");
-	valid = given.count && given.count <= MAX_LIST_ITEMS;
-	vec_for_each(word, &given) {
-		__autofree char *item = valid ? def->item(*word) : NULL;
-
-		valid = item;
-		if (item && !strings_has(&items, item))
-			strings_add(&items, item);
-	}
+	strings_split(&given, text, ",");
+	vec_for_each(item, &given)
+		if (!strings_has(&items, *item))
+			strings_add(&items, *item);
 	strings_sort(&items);
-	if (valid)
-		value = strings_join(&items, ",");
+	value = strings_join(&items, ",");
 	strings_free(&given);
 	strings_free(&items);
 	return value;
+}
+
+static char *parse_as_driver(const struct attr_def *def, const char *text)
+{
+	char canonical[SRPT_VALUE_BYTES], bad[SRPT_ITEM_BYTES];
+	union srpt_value value;
+
+	if (srpt_attr_parse(def->driver, text, &value, bad))
+		return NULL;
+	srpt_attr_format(def->driver, &value, canonical);
+	return def->kind == ATTR_LIST ? sort_list(canonical) : xstrdup(canonical);
 }
 
 static char *describe(const struct attr_def *def)
@@ -75,20 +71,22 @@ static char *describe(const struct attr_def *def)
 	struct strings choices = {};
 	char *text;
 
+	if (def->driver) {
+		text = xzalloc(SRPT_DESCRIPTION_BYTES);
+		srpt_attr_describe(def->driver, text, SRPT_DESCRIPTION_BYTES);
+		return text;
+	}
 	if (def->kind == ATTR_BOOL)
 		return xstrdup("true or false");
 	if (def->kind == ATTR_NUMBER)
 		return xasprintf("a number from %" PRIu64 " to %" PRIu64, def->min, def->max);
+	if (def->kind == ATTR_HEX)
+		return xasprintf("0x0 to 0x%" PRIx64, def->max);
 	if (def->kind == ATTR_TEXT)
-		return xasprintf("at most %" PRIu64 " bytes of printable %s", def->max,
-				 def->flags & ATTR_UTF8 ? "UTF-8" : "ASCII");
-	for (const char *const *word = def->words; word && *word; word++)
+		return xasprintf("at most %" PRIu64 " bytes of printable ASCII", def->max);
+	for (const char *const *word = def->words; *word; word++)
 		if (**word)
 			strings_add(&choices, *word);
-	if (def->kind == ATTR_HEX)
-		*vec_push(&choices) = xasprintf("0x0 to 0x%" PRIx64, def->max);
-	if (def->kind == ATTR_LIST)
-		*vec_push(&choices) = xasprintf("1 to %d of %s", MAX_LIST_ITEMS, def->expected);
 	text = strings_join(&choices, ", or ");
 	strings_free(&choices);
 	return text;
@@ -99,20 +97,18 @@ static char *parse(const struct attr_def *def, const char *text)
 	const char *const *word = find_word(def, text);
 	bool flag;
 
-	if (word && def->kind != ATTR_TEXT)
-		return xstrdup(*word);
+	if (def->driver)
+		return parse_as_driver(def, text);
 	switch (def->kind) {
 	case ATTR_BOOL:
-		return text_to_bool(text, &flag) ? xstrdup(flag ? "1" : "0") : NULL;
+		return srpt_flag_parse(text, &flag) ? xstrdup(flag ? "1" : "0") : NULL;
 	case ATTR_NUMBER:
 	case ATTR_HEX:
 		return parse_number(def, text);
 	case ATTR_TEXT:
-		return parse_text(def, text);
-	case ATTR_LIST:
-		return parse_list(def, text);
+		return strlen(text) <= def->max && text_is_plain_ascii(text) ? xstrdup(text) : NULL;
 	default:
-		return NULL;
+		return word ? xstrdup(*word) : NULL;
 	}
 }
 

@@ -9,16 +9,17 @@
 #ifndef CONFIGFS_ATTR_H
 #define CONFIGFS_ATTR_H
 
+#include "srpt_attrs.h"
 #include "util/base.h"
 
 enum attr_kind {
 	ATTR_BOOL,			/* "0" or "1" */
 	ATTR_NUMBER,			/* decimal, from @min to @max */
-	ATTR_HEX,			/* the same with 0x, or one of @words */
+	ATTR_HEX,			/* the same in hex, after 0x */
 	ATTR_TEXT,			/* up to @max printable bytes */
 	ATTR_WORD,			/* one of @words */
 	ATTR_ENUM,			/* one of @words; the kernel takes its index */
-	ATTR_LIST,			/* one of @words, or items joined by commas */
+	ATTR_LIST,			/* a word such as "all", or items joined by commas */
 };
 
 /* LIO takes it only while no LUN uses the backstore. */
@@ -28,8 +29,6 @@ enum attr_kind {
  * A file that does not give the attribute therefore leaves it alone.
  */
 #define ATTR_PROBED	0x2
-/* Text for people, which unlike SCSI's need not be ASCII. */
-#define ATTR_UTF8	0x4
 
 struct attr_def {
 	const char *key;		/* NULL ends a table */
@@ -39,8 +38,11 @@ struct attr_def {
 	const char *initial;		/* NULL if it depends on the device */
 	uint64_t min, max;
 	const char *const *words;
-	char *(*item)(const char *text);	/* a list item, canonical, or NULL */
-	const char *expected;		/* what a list item looks like */
+	/*
+	 * Set for the driver's own attributes. Their values are read by the
+	 * driver's parser, and @kind only says how to print them.
+	 */
+	const struct srpt_attr *driver;
 };
 
 /* In the order in which they must be written. */
@@ -57,8 +59,8 @@ char *attr_parse(const struct attr_def *def, const char *text, char **why);
 /* Converts what the kernel prints, and to what it takes. */
 char *attr_from_kernel(const struct attr_def *def, const char *text);
 char *attr_to_kernel(const struct attr_def *def, const char *value);
-/* Whether @value is one of the definition's words rather than data. */
-bool attr_is_word(const struct attr_def *def, const char *value);
+/* Whether the value of a list is a word such as "all", and not a list of items. */
+bool attr_is_word(const char *value);
 /* "did you mean ..." or the list of keys, among @table and the NULL-ended @others. */
 char *attr_suggest(const struct attr_def *table, const char *const *others, const char *key);
 

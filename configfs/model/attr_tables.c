@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The attributes that are saved and applied, with the kernel's ranges and defaults. */
+/*
+ * The attributes that are saved and applied. LIO's are listed here with their
+ * ranges and defaults; the driver's come from the tables in srpt_attrs.h.
+ */
 #include "model/attr.h"
-#include "model/ident.h"
 
 #define WORDS(...) .words = (const char *const[]){ __VA_ARGS__, NULL }
 #define IN(folder, name) .key = #name, .file = folder #name
@@ -9,9 +11,6 @@
 #define BOOL(value) .kind = ATTR_BOOL, .initial = value
 #define NUMBER(value, low, high) .kind = ATTR_NUMBER, .initial = value, .min = low, .max = high
 #define TEXT(value, bytes) .kind = ATTR_TEXT, .initial = value, .max = bytes
-#define LIST(word, parser, text) \
-	.kind = ATTR_LIST, .initial = word, .item = parser, .expected = text
-#define LABEL ATTRIB(label), TEXT("none", 63), WORDS("none"), .flags = ATTR_UTF8
 #define UNEXPORTED .flags = ATTR_UNEXPORTED
 #define PROBED .flags = ATTR_PROBED
 
@@ -72,34 +71,21 @@ const struct attr_def alua_attrs[] = {
 	{}
 };
 
-/* What narrows access comes before what widens it. */
-const struct attr_def target_attrs[] = {
-	{ LABEL },
-	{ ATTRIB(pkeys), LIST("all", pkey_item_parse, "P_Keys such as 0xffff"), WORDS("all") },
-	{ ATTRIB(service_id), .kind = ATTR_HEX, .initial = "auto", .max = UINT64_MAX,
-	  WORDS("auto") },
-	{ ATTRIB(ports), LIST("auto", port_item_parse, "port GUIDs or names such as mlx5_0:1"),
-	  WORDS("auto", "all") },
-	{ ATTRIB(portals), WORDS("none"),
-	  LIST("none", portal_item_parse, "192.0.2.1:5555 or [2001:db8::1]:5555") },
-	{ ATTRIB(queue_depth), NUMBER("64", 3, 1024) },
-	{ ATTRIB(max_channels), NUMBER("32", 1, 1024) },
-	{ ATTRIB(peer_timeout_secs), NUMBER("30", 3, 3600) },
-	{ ATTRIB(srp_max_rdma_size), NUMBER("65536", 1 << 16, 1 << 24) },
-	{ ATTRIB(srp_max_rsp_size), NUMBER("256", 40, 1024) },
-	{ ATTRIB(srp_sq_size), NUMBER("4096", 16, 65535) },
-	{ ATTRIB(use_srq), BOOL("0") },
-	{ ATTRIB(demo_mode_write_protect), BOOL("1") },
-	{ ATTRIB(cache_dynamic_acls), BOOL("0") },
-	{ ATTRIB(generate_node_acls), BOOL("0") },
-	{}
-};
+#define KIND_LABEL	ATTR_TEXT
+#define KIND_SERVICE_ID	ATTR_HEX
+#define KIND_MATCH	ATTR_WORD
+#define KIND_PORTS	ATTR_LIST
+#define KIND_PORTALS	ATTR_LIST
+#define KIND_PKEYS	ATTR_LIST
+#define KIND_SOURCES	ATTR_LIST
 
-const struct attr_def acl_attrs[] = {
-	{ LABEL },
-	{ ATTRIB(source), LIST("any", source_item_parse, "GUIDs, GIDs, IP addresses or subnets"),
-	  WORDS("any") },
-	{ ATTRIB(match), .kind = ATTR_WORD, .initial = "port_id",
-	  WORDS("port_id", "guid", "source") },
-	{}
-};
+#define DRIVER_NUMBER(name, value, low, high, effects) {				\
+	ATTRIB(name), .kind = (high) == 1 ? ATTR_BOOL : ATTR_NUMBER, .initial = #value,	\
+	.min = (low), .max = (high),							\
+	.driver = &(const struct srpt_attr)SRPT_NUMBER_ATTR(name, value, low, high, effects) },
+#define DRIVER_OTHER(name, type, value, member, effects) {				\
+	ATTRIB(name), .kind = KIND_##type, .initial = (value),				\
+	.driver = &(const struct srpt_attr)SRPT_OTHER_ATTR(name, type, value, effects) },
+
+const struct attr_def target_attrs[] = { SRPT_TARGET_ATTRS(DRIVER_NUMBER, DRIVER_OTHER) {} };
+const struct attr_def acl_attrs[] = { SRPT_ACL_ATTRS(DRIVER_OTHER) {} };

@@ -7,22 +7,22 @@ static const char *const match_words[] = {
 	[HOST_SUBNET] = "source",
 };
 
-struct host host_from_subnet(const struct subnet *subnet)
+static struct host host_from_subnet(const struct srpt_source *subnet)
 {
-	struct host host = { .kind = HOST_SUBNET, .id = subnet->address, .subnet = *subnet };
+	struct host host = { HOST_SUBNET, id_from_addr(&subnet->addr), *subnet };
 
 	/*
 	 * Subnets that start at one address need different names.  Inverting
 	 * the first byte moves them out of the ranges where peers' addresses lie.
 	 */
-	if (subnet->bits < 128)
-		host.id.high ^= 0xff00000000000000ULL | (uint64_t)subnet->bits << 48;
+	if (subnet->prefix_len < 128)
+		host.id.high ^= 0xff00000000000000ULL | (uint64_t)subnet->prefix_len << 48;
 	return host;
 }
 
 bool host_parse(const char *text, struct host *host)
 {
-	struct subnet subnet;
+	struct srpt_source subnet;
 	struct id128 id;
 
 	*host = (struct host){ .kind = HOST_GUID };
@@ -34,12 +34,12 @@ bool host_parse(const char *text, struct host *host)
 			return true;
 		}
 		/* Logs print port IDs as IPv6, but no address has a zero prefix. */
-		if (!subnet_parse(text, &subnet) || (!id.high && id.low >> 48)) {
+		if (!srpt_subnet_parse(text, &subnet) || (!id.high && id.low >> 48)) {
 			*host = (struct host){ .kind = HOST_PORT_ID, .id = id };
 			return true;
 		}
 	}
-	if (!subnet_parse(text, &subnet))
+	if (!srpt_source_parse(text, &subnet))
 		return false;
 	*host = host_from_subnet(&subnet);
 	return true;
@@ -48,18 +48,18 @@ bool host_parse(const char *text, struct host *host)
 char *host_format(const struct host *host)
 {
 	if (host->kind == HOST_SUBNET)
-		return subnet_format(&host->subnet);
+		return source_format(&host->subnet);
 	return host->kind == HOST_GUID ? guid_format(host->id.low) : id_format(host->id);
 }
 
 bool host_covers(const struct host *host, const char *initiator, const char *peer)
 {
-	struct subnet address;
+	struct srpt_source address;
 	struct id128 id;
 
 	if (host->kind == HOST_SUBNET)
-		return peer && subnet_parse(peer, &address) &&
-		       subnet_contains(&host->subnet, address.address);
+		return peer && srpt_subnet_parse(peer, &address) &&
+		       srpt_subnet_covers(&host->subnet, &address.addr);
 	return initiator && id_parse(initiator, &id) && id.low == host->id.low &&
 	       (host->kind == HOST_GUID || id.high == host->id.high);
 }
@@ -73,7 +73,7 @@ struct acl *acl_add_host(struct target *target, const struct host *host)
 		return NULL;
 	attrs_set(&acl->attrs, attr_find(acl_attrs, "match"), match_words[host->kind]);
 	if (host->kind == HOST_SUBNET) {
-		__autofree char *source = subnet_format(&host->subnet);
+		__autofree char *source = source_format(&host->subnet);
 
 		attrs_set(&acl->attrs, attr_find(acl_attrs, "source"), source);
 	}

@@ -20,14 +20,13 @@ enum host_kind {
 struct host {
 	enum host_kind kind;
 	struct id128 id;		/* the name of its ACL */
-	struct subnet subnet;
+	struct srpt_source subnet;	/* for HOST_SUBNET */
 };
 
 #define HOST_EXPECTED \
-	"a port GUID (16 hex digits), a GID or port ID (32), an IP address or a subnet"
+	"a port GUID (16 hex digits), a GID or port ID (32), a host's IP address or a subnet"
 
 bool host_parse(const char *text, struct host *host);
-struct host host_from_subnet(const struct subnet *subnet);
 char *host_format(const struct host *host);
 /* Whether a login with this port ID and from this peer is the host's. */
 bool host_covers(const struct host *host, const char *initiator, const char *peer);

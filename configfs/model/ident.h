@@ -1,8 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Identifiers, addresses and sizes, in the spellings that people use. */
+/*
+ * Identifiers and addresses as numbers and as heap strings. The rules for their
+ * spelling are the driver's, in srpt_address.h.
+ */
 #ifndef CONFIGFS_IDENT_H
 #define CONFIGFS_IDENT_H
 
+#include "srpt_address.h"
 #include "util/base.h"
 
 /* An SRP port ID (extension, GUID), a GID or an IPv6 address. */
@@ -28,27 +32,13 @@ const char *target_usual_ports(const char *id);
 
 #define TARGET_ID_EXPECTED "32 hex digits (id_ext, then ioc_guid), or a local port's GID or GUID"
 
-/* An address is a subnet of 128 bits.  IPv4 is held as ::ffff:a.b.c.d. */
-struct subnet {
-	struct id128 address;
-	unsigned int bits;
-};
+struct id128 id_from_addr(const struct in6_addr *addr);
+char *source_format(const struct srpt_source *source);
 
-bool subnet_parse(const char *text, struct subnet *subnet);
-char *subnet_format(const struct subnet *subnet);
-bool subnet_contains(const struct subnet *subnet, struct id128 address);
-
-/* List items.  Each returns the canonical spelling, or NULL. */
+/* Each reads one item of a list, and returns its canonical spelling, or NULL. */
 char *port_item_parse(const char *text);
 char *portal_item_parse(const char *text);
 char *pkey_item_parse(const char *text);
 char *source_item_parse(const char *text);
-
-/* Bytes, or a number with K, M, G, T or P, which are powers of 1024. */
-bool size_parse(const char *text, uint64_t *bytes);
-/* Exact: it parses back to @bytes. */
-char *size_format(uint64_t bytes);
-
-#define SIZE_EXPECTED "a size such as 10G, 512MiB or 1048576"
 
 #endif

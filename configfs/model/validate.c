@@ -200,6 +200,41 @@ static void check_target(struct checker *c, const struct target *target)
 		check_lun(c, lun);
 }
 
+static int compare_u64(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+/* The driver refuses more named targets than discovery can list. */
+static void check_discovery_limits(struct checker *c)
+{
+	size_t controllers = 0, entries = 0;
+	VEC(uint64_t) guids = {};
+	struct id128 id;
+
+	vec_for_each(target, &c->model->targets)
+		if (attrs_get(&target->attrs, "ports") && id_parse(target->id, &id))
+			*vec_push(&guids) = id.low;
+	vec_sort(&guids, compare_u64);
+	vec_for_each(guid, &guids) {
+		if (guid == guids.item || *guid != guid[-1]) {
+			controllers++;
+			entries = 0;
+		}
+		if (++entries == SRPT_DM_MAX_ENTRIES + 1)
+			model_error(c->model, 0, c->errors,
+				    "more than %d named targets have the ioc_guid 0x%016" PRIx64 "; give some an id with another",
+				    SRPT_DM_MAX_ENTRIES, *guid);
+	}
+	if (controllers > SRPT_MAX_CONTROLLERS)
+		model_error(c->model, 0, c->errors,
+			    "the named targets have more than %d ioc_guids; let several share one, with different id_exts",
+			    SRPT_MAX_CONTROLLERS);
+	free(guids.item);
+}
+
 int validate(const struct model *model, struct strings *errors)
 {
 	struct checker checker = { model, errors };
@@ -210,5 +245,6 @@ int validate(const struct model *model, struct strings *errors)
 	check_identifiers(&checker);
 	vec_for_each(target, &model->targets)
 		check_target(&checker, target);
+	check_discovery_limits(&checker);
 	return errors->count > errors_before ? -1 : 0;
 }

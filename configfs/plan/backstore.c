@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "model/ident.h"
 #include "plan/planner.h"
+#include "util/size.h"
 #include "util/sys.h"
 #include "kernel/tree.h"
 

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <err.h>
-#include <errno.h>
 #include <stdio.h>
 
+#include "srpt_text.h"
 #include "util/base.h"
 
 static void *must(void *memory)
@@ -82,15 +81,12 @@ const char *str_after(const char *text, const char *prefix)
 
 bool str_to_u64(const char *text, uint64_t *value)
 {
-	bool hex = text[0] == '0' && tolower((unsigned char)text[1]) == 'x';
-	char *end;
+	u64 number;
 
-	/* strtoull() alone would take signs, spaces and octal. */
-	if (!isdigit((unsigned char)text[0]))
+	if (!srpt_number_parse(text, &number))
 		return false;
-	errno = 0;
-	*value = strtoull(text, &end, hex ? 16 : 10);
-	return !errno && !*end;
+	*value = number;
+	return true;
 }
 
 void *vec_grow(void *items, size_t *count, size_t size)

@@ -8,36 +8,11 @@
 #define MAX_SLIPS		2
 #define MAX_CHOICES_SHOWN	12
 
-/*
- * Returns the length of the UTF-8 sequence at @text, or 0 if it is malformed.
- * mbrtowc() would make the answer depend on the locales that are installed.
- */
-static size_t decode(const char *text, uint32_t *code)
-{
-	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	const unsigned char *byte = (const unsigned char *)text;
-	size_t len = 0;
-
-	*code = byte[0];
-	while (byte[0] & (0x80 >> len))
-		len++;
-	if (len < 2 || len > 4)
-		return !len;
-	*code &= 0x7f >> len;
-	for (size_t i = 1; i < len; i++) {
-		if ((byte[i] & 0xc0) != 0x80)
-			return 0;
-		*code = *code << 6 | (byte[i] & 0x3f);
-	}
-	if (*code < smallest[len] || *code > 0x10ffff || (*code >= 0xd800 && *code < 0xe000))
-		return 0;
-	return len;
-}
-
+/* Returns the length of the character at @text, or 0 if it is malformed or a control. */
 static size_t printable_len(const char *text)
 {
 	uint32_t code;
-	size_t len = decode(text, &code);
+	size_t len = srpt_utf8_decode(text, strnlen(text, SRPT_UTF8_MAX_BYTES), &code);
 
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) ? 0 : len;
 }
@@ -48,7 +23,7 @@ bool text_is_utf8(const char *text)
 	size_t len = 1;
 
 	for (; *text && len; text += len)
-		len = decode(text, &code);
+		len = srpt_utf8_decode(text, strnlen(text, SRPT_UTF8_MAX_BYTES), &code);
 	return len;
 }
 
@@ -97,19 +72,6 @@ char *text_trim(const char *text)
 	for (len = strlen(text); len && isblank((unsigned char)text[len - 1]);)
 		len--;
 	return xstrndup(text, len);
-}
-
-bool text_to_bool(const char *text, bool *value)
-{
-	static const char *const words[] = { "false", "true", "no", "yes", "off", "on", "0", "1" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
-		if (!strcasecmp(text, words[i])) {
-			*value = i % 2;
-			return true;
-		}
-	}
-	return false;
 }
 
 /* The edit distance, ignoring case, if it is at most MAX_SLIPS; or more. */

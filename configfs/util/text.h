@@ -3,10 +3,11 @@
 #ifndef CONFIGFS_TEXT_H
 #define CONFIGFS_TEXT_H
 
+#include "srpt_text.h"
 #include "util/base.h"
 
-#define DIGITS		"0123456789"
-#define HEX_DIGITS	DIGITS "abcdefABCDEF"
+#define DIGITS		SRPT_DIGITS
+#define HEX_DIGITS	SRPT_HEX_DIGITS
 #define ALNUM		DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 bool text_is_utf8(const char *text);
@@ -17,8 +18,6 @@ char *text_escape(const char *text, const char *specials);
 bool text_is_plain_ascii(const char *text);
 /* A copy without the blanks at either end. */
 char *text_trim(const char *text);
-/* Takes true, yes, on and 1, and their opposites, in any case. */
-bool text_to_bool(const char *text, bool *value);
 /* Names the choice that @word is a slip for, or else lists the choices. */
 char *text_suggest(const struct strings *choices, const char *word);
 

@@ -13,17 +13,6 @@
 /* The most that one session or channel adds to "info". */
 #define SRPT_INFO_BYTES	256
 
-static const char *const srpt_match_names[] = {
-	[SRPT_MATCH_PORT_ID] = "port_id",
-	[SRPT_MATCH_GUID] = "guid",
-	[SRPT_MATCH_SOURCE] = "source",
-};
-
-static struct srpt_acl *srpt_attrib_to_acl(struct config_item *item)
-{
-	return to_srpt_acl(attrib_to_nacl(item));
-}
-
 static struct srpt_target *srpt_acl_target(const struct srpt_acl *acl)
 {
 	return to_srpt_target(acl->se_acl.se_tpg);
@@ -34,107 +23,52 @@ static struct srpt_place srpt_acl_place(const struct srpt_acl *acl, const char *
 	return (struct srpt_place){ srpt_acl_target(acl), acl->se_acl.initiatorname, file };
 }
 
-static ssize_t srpt_acl_match_show(struct config_item *item, char *page)
+static int srpt_acl_set(struct srpt_acl *acl, const char *file, const struct srpt_attr *attr,
+			const char *page, void *member, size_t size)
 {
-	return sysfs_emit(page, "%s\n",
-			  srpt_match_names[READ_ONCE(srpt_attrib_to_acl(item)->match)]);
-}
+	const struct srpt_place place = srpt_acl_place(acl, file);
+	union srpt_value *value = kzalloc(sizeof(*value), GFP_KERNEL);
+	int ret = value ? srpt_value_store(&place, attr, page, value) : -ENOMEM;
 
-static ssize_t srpt_acl_match_store(struct config_item *item, const char *page, size_t count)
-{
-	struct srpt_acl *acl = srpt_attrib_to_acl(item);
-	const struct srpt_place place = srpt_acl_place(acl, "attrib/match");
-	int match = sysfs_match_string(srpt_match_names, page);
-
-	if (match < 0)
-		return srpt_bad_value(&place, page, "port_id, guid or source");
-	if (match == SRPT_MATCH_GUID && !acl->by_port_id && !acl->peer.is_guid)
-		return srpt_bad_value(&place, page, "port_id or source: this name holds no GUID");
-
-	mutex_lock(&srpt_mutex);
-	WRITE_ONCE(acl->match, match);
-	srpt_login_recheck(srpt_acl_target(acl), false);
-	mutex_unlock(&srpt_mutex);
-	return count;
-}
-CONFIGFS_ATTR(srpt_acl_, match);
-
-static bool srpt_source_item_parse(const char *text, void *item)
-{
-	return srpt_source_parse(text, item);
-}
-
-static int srpt_source_item_format(char *buf, size_t size, const void *item)
-{
-	return srpt_source_format(buf, size, item);
-}
-
-static const struct srpt_list_type srpt_source_list = {
-	.empty = "any",
-	.wanted = "any, or a list of port GUIDs, GIDs, IP addresses and subnets like 192.0.2.0/24",
-	.item_size = sizeof(struct srpt_source),
-	.parse = srpt_source_item_parse,
-	.format = srpt_source_item_format,
-};
-
-static ssize_t srpt_acl_source_show(struct config_item *item, char *page)
-{
-	const struct srpt_sources *sources = &srpt_attrib_to_acl(item)->sources;
-	ssize_t ret;
-
-	mutex_lock(&srpt_mutex);
-	ret = srpt_list_show(&srpt_source_list, sources->list, sources->count, page);
-	mutex_unlock(&srpt_mutex);
+	if (!ret && attr->type == SRPT_ATTR_MATCH && value->match == SRPT_MATCH_GUID &&
+	    !acl->by_port_id && !acl->peer.is_guid)
+		ret = srpt_bad_value(&place, page, "port_id or source: this name holds no GUID");
+	if (!ret) {
+		mutex_lock(&srpt_mutex);
+		memcpy(member, value, size);
+		if (attr->effects & SRPT_REDO_ACLS)
+			srpt_login_recheck(srpt_acl_target(acl), false);
+		mutex_unlock(&srpt_mutex);
+	}
+	kfree(value);
 	return ret;
 }
 
-static ssize_t srpt_acl_source_store(struct config_item *item, const char *page, size_t count)
-{
-	struct srpt_acl *acl = srpt_attrib_to_acl(item);
-	const struct srpt_place place = srpt_acl_place(acl, "attrib/source");
-	struct srpt_sources sources;
-	int ret;
+/* Defines the file attrib/@name, whose value is @member of struct srpt_acl. */
+#define SRPT_ACL_ATTRIB(name, type, initial, member, effects)				\
+static const struct srpt_attr srpt_attr_##name = SRPT_OTHER_ATTR(name, type, initial, effects); \
+static ssize_t srpt_acl_##name##_show(struct config_item *item, char *page)		\
+{											\
+	struct srpt_acl *acl = to_srpt_acl(attrib_to_nacl(item));			\
+											\
+	return srpt_value_show(&srpt_attr_##name, &acl->member, page);			\
+}											\
+static ssize_t srpt_acl_##name##_store(struct config_item *item, const char *page,	\
+				       size_t count)					\
+{											\
+	struct srpt_acl *acl = to_srpt_acl(attrib_to_nacl(item));			\
+											\
+	return srpt_acl_set(acl, "attrib/" #name, &srpt_attr_##name, page, &acl->member, \
+			    sizeof(acl->member)) ?: (ssize_t)count;			\
+}											\
+CONFIGFS_ATTR(srpt_acl_, name);
 
-	ret = srpt_list_store(&place, &srpt_source_list, page, sources.list);
-	if (ret < 0)
-		return ret;
-	sources.count = ret;
+#define SRPT_ACL_ATTRIB_ENTRY(name, ...)	&srpt_acl_attr_##name,
 
-	mutex_lock(&srpt_mutex);
-	acl->sources = sources;
-	srpt_login_recheck(srpt_acl_target(acl), false);
-	mutex_unlock(&srpt_mutex);
-	return count;
-}
-CONFIGFS_ATTR(srpt_acl_, source);
-
-static ssize_t srpt_acl_label_show(struct config_item *item, char *page)
-{
-	ssize_t ret;
-
-	mutex_lock(&srpt_mutex);
-	ret = srpt_label_show(srpt_attrib_to_acl(item)->label, page);
-	mutex_unlock(&srpt_mutex);
-	return ret;
-}
-
-static ssize_t srpt_acl_label_store(struct config_item *item, const char *page, size_t count)
-{
-	struct srpt_acl *acl = srpt_attrib_to_acl(item);
-	const struct srpt_place place = srpt_acl_place(acl, "attrib/label");
-	int ret;
-
-	mutex_lock(&srpt_mutex);
-	ret = srpt_label_store(&place, page, acl->label);
-	mutex_unlock(&srpt_mutex);
-	return ret ?: (ssize_t)count;
-}
-CONFIGFS_ATTR(srpt_acl_, label);
+SRPT_ACL_ATTRS(SRPT_ACL_ATTRIB)
 
 struct configfs_attribute *srpt_acl_attrib_attrs[] = {
-	&srpt_acl_attr_match,
-	&srpt_acl_attr_source,
-	&srpt_acl_attr_label,
+	SRPT_ACL_ATTRS(SRPT_ACL_ATTRIB_ENTRY)
 	NULL,
 };
 

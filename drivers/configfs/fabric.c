@@ -56,10 +56,12 @@ static int srpt_set_rdma_cm_port(u16 port)
 static ssize_t srpt_discovery_rdma_cm_port_store(struct config_item *item, const char *page,
 						 size_t count)
 {
-	u16 port;
+	static const struct srpt_attr attr = SRPT_RDMA_CM_PORT_ATTR;
+	char bad[SRPT_ITEM_BYTES];
+	u32 port;
 	int ret;
 
-	if (kstrtou16(page, 0, &port)) {
+	if (srpt_attr_parse(&attr, page, &port, bad)) {
 		srpt_cfg_warn("discovery_auth/rdma_cm_port: the value is refused; write a port number up to 65535, or 0 for none");
 		return -EINVAL;
 	}

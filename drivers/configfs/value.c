@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reading, showing and refusing the kinds of value that several configfs files have. */
+/* Moves an attribute's value between a configfs page and memory, and logs why one is refused. */
 
 #include "srpt.h"
 #include "configfs/configfs.h"
@@ -28,47 +28,32 @@ int srpt_bad_value(const struct srpt_place *place, const char *value, const char
 	return -EINVAL;
 }
 
-/* Returns the number of items, or an error that has been logged. */
-int srpt_list_store(const struct srpt_place *place, const struct srpt_list_type *type,
-		    const char *page, void *items)
+/* Returns 0, or an error that has been logged. A failure may leave @value half written. */
+int srpt_value_store(const struct srpt_place *place, const struct srpt_attr *attr,
+		     const char *page, void *value)
 {
-	char bad[SRPT_QUOTE_BYTES];
-	int count;
+	char bad[SRPT_ITEM_BYTES], wanted[SRPT_DESCRIPTION_BYTES];
+	int ret = srpt_attr_parse(attr, page, value, bad);
 
-	memset(items, 0, SRPT_MAX_LIST_ITEMS * type->item_size);
-	count = srpt_list_parse(page, type->empty, items, type->item_size, type->parse, bad,
-				sizeof(bad));
-	if (count == -EINVAL)
-		srpt_bad_value(place, bad, type->wanted);
-	else if (count == -E2BIG)
+	if (ret == -E2BIG) {
 		srpt_complain_at(place, "the list is too long; write %u items at most",
 				 SRPT_MAX_LIST_ITEMS);
-	return count;
-}
-
-ssize_t srpt_list_show(const struct srpt_list_type *type, const void *items, u32 count,
-		       char *page)
-{
-	size_t len = 0;
-	u32 i;
-
-	if (!count)
-		return sysfs_emit(page, "%s\n", type->empty);
-	for (i = 0; i < count; i++) {
-		len += type->format(page + len, PAGE_SIZE - len, items + i * type->item_size);
-		len += sysfs_emit_at(page, len, "%c", i + 1 < count ? ',' : '\n');
+	} else if (ret) {
+		srpt_attr_describe(attr, wanted, sizeof(wanted));
+		srpt_bad_value(place, bad, wanted);
 	}
-	return len;
+	return ret;
 }
 
-int srpt_label_store(const struct srpt_place *place, const char *page, char *label)
-{
-	if (!srpt_label_parse(page, label))
-		return srpt_bad_value(place, page, "one line of UTF-8, 63 bytes at most, or none");
-	return 0;
-}
+static_assert(SRPT_VALUE_BYTES < PAGE_SIZE);
 
-ssize_t srpt_label_show(const char *label, char *page)
+ssize_t srpt_value_show(const struct srpt_attr *attr, const void *value, char *page)
 {
-	return sysfs_emit(page, "%s\n", *label ? label : "none");
+	size_t len;
+
+	mutex_lock(&srpt_mutex);
+	srpt_attr_format(attr, value, page);
+	mutex_unlock(&srpt_mutex);
+	len = strlen(page);
+	return len + sysfs_emit_at(page, len, "\n");
 }

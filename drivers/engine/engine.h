@@ -18,7 +18,6 @@
 #include "engine/sq.h"
 #include "report/failure.h"
 
-#define SRPT_MIN_CREDITS	3U
 #define SRPT_ENGINE_TICK	HZ
 
 /*

@@ -4,11 +4,11 @@
 
 #include <rdma/ib_verbs.h>
 
+#include "srpt_attrs.h"
 #include "srpt_layout.h"
 #include "engine/pool.h"
 
 #define SRPT_MAX_SGE		8U
-#define SRPT_MIN_SQ_SIZE	16U
 /* The most RDMA READs under way at once on iWARP, where each needs a memory registration. */
 #define SRPT_REGISTERED_READS	16U
 /* At most this many work requests lie between two signalled ones. */

@@ -6,7 +6,7 @@
 #include <linux/refcount.h>
 
 #include "hw/discovery.h"
-#include "target/address.h"
+#include "target/origin.h"
 #include "engine/adapter.h"
 
 /* A port of an RDMA device that is present. Its list and its GID are under srpt_mutex. */

@@ -7,7 +7,7 @@
 #ifndef SRPT_CM_H
 #define SRPT_CM_H
 
-#include "target/address.h"
+#include "target/origin.h"
 
 #define SRPT_RNR_RETRY_FOREVER	7
 

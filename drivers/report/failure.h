@@ -5,7 +5,7 @@
 
 #include "srpt.h"
 #include "srpt_wire.h"
-#include "target/address.h"
+#include "target/origin.h"
 
 #define SRPT_TPG_NAME_BYTES	64
 #define SRPT_NO_NUMBER		(-1LL)

@@ -38,9 +38,9 @@ int srpt_acl_init(struct srpt_acl *acl, const char *name)
 	int ret = 0;
 
 	lockdep_assert_held(&srpt_mutex);
-	acl->by_port_id = srpt_port_id_parse(name, &acl->id);
+	acl->by_port_id = srpt_port_id_name_parse(name, &acl->id);
 	if (strlen(name) >= SRPT_ADDR_BYTES ||
-	    (!acl->by_port_id && !srpt_source_parse(name, &acl->peer))) {
+	    (!acl->by_port_id && !srpt_peer_name_parse(name, &acl->peer))) {
 		srpt_cfg_warn("no host could match the ACL \"%.64s\"; name it by initiator port ID (0x and 32 hex digits), port GUID (16 digits) or IP address",
 			      name);
 		return -EINVAL;

@@ -4,18 +4,7 @@
 
 #include <target/target_core_base.h>
 
-#include "target/address.h"
-
-enum srpt_match {
-	SRPT_MATCH_PORT_ID,	/* the port ID, GUID or address in the ACL's name */
-	SRPT_MATCH_GUID,	/* the GUID half of the initiator port ID */
-	SRPT_MATCH_SOURCE,	/* only attrib/source; the name is ignored */
-};
-
-struct srpt_sources {
-	u32 count;		/* 0: any */
-	struct srpt_source list[SRPT_MAX_LIST_ITEMS];
-};
+#include "target/origin.h"
 
 /*
  * LIO allocates this zeroed, and frees it without calling us. So it must own no

@@ -220,6 +220,17 @@ static int srpt_port_advertise(struct srpt_port *port)
 	return room && !services ? -ENOMEM : 0;
 }
 
+/* Brings every port's discovery entries up to date, and leaves the listeners alone. */
+void srpt_reconcile_discovery(void)
+{
+	struct srpt_port *port;
+
+	lockdep_assert_held(&srpt_mutex);
+	list_for_each_entry(port, &srpt_ports, node)
+		if (srpt_port_is_ib(port) && srpt_port_advertise(port))
+			queue_delayed_work(srpt_control_wq, &srpt_retry, SRPT_RETRY_DELAY);
+}
+
 /**
  * srpt_reconcile() - make listeners and discovery fit the targets and the ports
  *
@@ -232,7 +243,6 @@ void srpt_reconcile(void)
 {
 	struct srpt_listener *listener;
 	struct srpt_target *target;
-	struct srpt_port *port;
 	bool failed = false;
 
 	lockdep_assert_held(&srpt_mutex);
@@ -244,9 +254,7 @@ void srpt_reconcile(void)
 		if (srpt_target_listen(target))
 			failed = true;
 	}
-	list_for_each_entry(port, &srpt_ports, node)
-		if (srpt_port_is_ib(port) && srpt_port_advertise(port))
-			failed = true;
+	srpt_reconcile_discovery();
 	srpt_listeners_sweep();
 	if (failed)
 		queue_delayed_work(srpt_control_wq, &srpt_retry, SRPT_RETRY_DELAY);

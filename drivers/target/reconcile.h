@@ -5,6 +5,7 @@
 struct srpt_target;
 
 void srpt_reconcile(void);
+void srpt_reconcile_discovery(void);
 void srpt_reconcile_exit(void);
 
 /* Under srpt_mutex. srpt_reconcile() must follow, whether they fail or not. */

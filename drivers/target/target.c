@@ -7,19 +7,14 @@
 #include "target/target.h"
 
 #define SRPT_DEFAULT_GID_PREFIX		0xfe80000000000000ULL
-/* The CM assigns the first range itself, and the RDMA CM uses the second. */
-#define SRPT_SERVICE_ID_ASSIGNED	0x02
-#define SRPT_SERVICE_ID_RDMA_CM		0x01
-/* Slot 1 is for port targets. */
-#define SRPT_MAX_CONTROLLERS		(SRPT_DM_MAX_SLOTS - 1)
 
 LIST_HEAD(srpt_targets);
 u16 srpt_rdma_cm_port;
 
 int srpt_wwn_init(struct srpt_wwn *wwn, const char *name)
 {
-	wwn->guid_named = srpt_guid_parse(name, &wwn->id.guid);
-	if (!wwn->guid_named && !srpt_port_id_parse(name, &wwn->id))
+	wwn->guid_named = srpt_guid_name_parse(name, &wwn->id.guid);
+	if (!wwn->guid_named && !srpt_port_id_name_parse(name, &wwn->id))
 		return -EINVAL;
 	strscpy(wwn->name, name, sizeof(wwn->name));
 	wwn->lio_name_fixed = !wwn->guid_named;
@@ -27,6 +22,8 @@ int srpt_wwn_init(struct srpt_wwn *wwn, const char *name)
 		 wwn->guid_named ? SRPT_DEFAULT_GID_PREFIX : wwn->id.ext, wwn->id.guid);
 	return 0;
 }
+
+#define SRPT_CONFIG_DEFAULT(name, initial, ...)	config->name = (initial);
 
 void srpt_target_init(struct srpt_target *target, struct srpt_wwn *wwn, const char *tpg_name)
 {
@@ -41,13 +38,7 @@ void srpt_target_init(struct srpt_target *target, struct srpt_wwn *wwn, const ch
 		if (!isascii(*c) || !isgraph(*c))
 			*c = '?';
 
-	config->srp_max_rdma_size = SZ_64K;
-	config->srp_max_rsp_size = 256;
-	config->srp_sq_size = 4096;
-	config->queue_depth = 64;
-	config->max_channels = 32;
-	config->peer_timeout_secs = 30;
-	config->demo_mode_write_protect = 1;
+	SRPT_TARGET_ATTRS(SRPT_CONFIG_DEFAULT, SRPT_CONFIG_OTHER);
 }
 
 struct srpt_port_id srpt_target_id(const struct srpt_target *target)
@@ -55,12 +46,6 @@ struct srpt_port_id srpt_target_id(const struct srpt_target *target)
 	if (srpt_target_is_named(target))
 		return target->wwn->id;
 	return (struct srpt_port_id){ srpt_service_guid, srpt_service_guid };
-}
-
-bool srpt_service_id_usable(u64 service_id)
-{
-	return service_id && service_id >> 56 != SRPT_SERVICE_ID_ASSIGNED &&
-	       service_id >> 24 != SRPT_SERVICE_ID_RDMA_CM;
 }
 
 u64 srpt_target_service_id(const struct srpt_target *target)

@@ -22,37 +22,15 @@ struct srpt_wwn {
 	bool lio_name_fixed;
 };
 
-enum srpt_ports_mode {
-	SRPT_PORTS_AUTO,	/* a port target: the name says which */
-	SRPT_PORTS_ALL,
-	SRPT_PORTS_LISTED,
-};
+#define SRPT_CONFIG_NUMBER(name, ...)	u32 name;
+#define SRPT_CONFIG_OTHER(...)
 
-/* The ports, portals and partitions through which a target may be reached. */
-struct srpt_access {
-	enum srpt_ports_mode ports_mode;
-	u32 nr_ports;
-	u32 nr_portals;
-	struct srpt_port_ref ports[SRPT_MAX_LIST_ITEMS];
-	struct srpt_portal portals[SRPT_MAX_LIST_ITEMS];
-	struct srpt_pkeys pkeys;
-};
-
-/* The files of attrib/. */
+/* The values of the files in attrib/. Only the numbers may be read without srpt_mutex. */
 struct srpt_config {
 	struct srpt_access access;
-	u64 service_id;		/* 0: from the target's ID */
-	u32 srp_max_rdma_size;
-	u32 srp_max_rsp_size;
-	u32 srp_sq_size;
-	u32 queue_depth;
-	u32 max_channels;
-	u32 peer_timeout_secs;
-	u32 use_srq;
-	u32 generate_node_acls;
-	u32 demo_mode_write_protect;
-	u32 cache_dynamic_acls;
+	u64 service_id;		/* 0 derives it from the target's ID */
 	char label[SRPT_LABEL_BYTES];
+	SRPT_TARGET_ATTRS(SRPT_CONFIG_NUMBER, SRPT_CONFIG_OTHER)
 };
 
 /*
@@ -80,7 +58,6 @@ extern u16 srpt_rdma_cm_port;
 int srpt_wwn_init(struct srpt_wwn *wwn, const char *name);
 void srpt_target_init(struct srpt_target *target, struct srpt_wwn *wwn, const char *tpg_name);
 
-bool srpt_service_id_usable(u64 service_id);
 struct srpt_port_id srpt_target_id(const struct srpt_target *target);
 u64 srpt_target_service_id(const struct srpt_target *target);
 bool srpt_target_serves(const struct srpt_target *target, const struct srpt_port *port);

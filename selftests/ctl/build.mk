@@ -12,7 +12,7 @@ HOST_SOURCES_ctl = $(CTL_LIB_SRCS:%.c=$(BUILD)/tools/san/%.o) $(ctl_san_support)
 HOST_FLAGS_ctl = $(CTL_CFLAGS) $(HOST_SOURCES_ctl) $(ctl_wrap) $(CTL_LIBS)
 
 config_fuzz_SRCS = $(wildcard $(addprefix configfs/,model/*.c util/base.c util/sys.c \
-	util/text.c file/read.c file/text.c file/value.c file/write.c))
+	util/size.c util/text.c file/read.c file/text.c file/value.c file/write.c) drivers/wire/*.c)
 config_fuzz_CFLAGS = $(CTL_CFLAGS)
 config_fuzz_LIBS = $(CTL_LIBS)
 
@@ -25,7 +25,12 @@ $(BUILD)/ctl/sweep: $(CTL_OBJS) $(ctl_sweep_objs)
 	@mkdir -p $(@D)
 	$(CC) $(LDFLAGS) -o $@ $^ $(ctl_wrap),--wrap=main $(CTL_LIBS)
 
-host-programs: $(BUILD)/ctl/srptctl
-GUEST_PROGS += $(BUILD)/ctl/sweep
+$(BUILD)/ctl/agree: $(BUILD)/tools/obj/selftests/ctl/agree.o $(CTL_LIB_SRCS:%.c=$(BUILD)/tools/obj/%.o)
+	@mkdir -p $(@D)
+	$(CC) $(LDFLAGS) -o $@ $^ $(CTL_LIBS)
 
--include $(ctl_san_support:.o=.d) $(ctl_sweep_objs:.o=.d)
+host-programs: $(BUILD)/ctl/srptctl
+GUEST_PROGS += $(BUILD)/ctl/sweep $(BUILD)/ctl/agree
+
+-include $(ctl_san_support:.o=.d) $(ctl_sweep_objs:.o=.d) \
+	$(BUILD)/tools/obj/selftests/ctl/agree.d

@@ -14,7 +14,7 @@ TABLE=(
 	"srp_max_rdma_size|65536|16777216;0x20000=>131072|65535;16777217;-1;64k"
 	"srp_max_rsp_size|256|40;1024|39;1025"
 	"srp_sq_size|4096|16;65535|15;65536"
-	"use_srq|0|1|2;yes"
+	"use_srq|0|yes=>1;1|2;maybe"
 	"queue_depth|64|3;1024|2;1025;4294967360"
 	"max_channels|32|1;1024|0;1025"
 	"peer_timeout_secs|30|3600|2;3601"
@@ -28,7 +28,7 @@ TABLE=(
 	"portals|none|[::]:5555|192.0.2.1:0;192.0.2.1:65536;2001:db8::1:5555;192.0.2.1:1,host:1"
 	"ports|all|later0:2,swib0:1;0011:2233:4455:0A01=>0x0011223344550a01|swib0;swib0:0;192.0.2.1"
 	"ports|all|fe80::11:2233:4455:a01=>fe80:0000:0000:0000:0011:2233:4455:0a01|all,swib0:1;"$'\xfc:1'
-	"acl/match|port_id|guid|any;GUID"
+	"acl/match|port_id|guid|any;guids"
 	"acl/source|any|192.0.2.0/24 0011:2233:4455:0b01=>192.0.2.0/24,0x0011223344550b01|192.0.2.0/33"
 	"acl/source|any|fe80::/64|fe80::/129;0.0.0.0;host1;192.0.2.1,any;192.0.2.0/"
 	"acl/label|none|db1|$LONG"

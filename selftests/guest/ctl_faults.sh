@@ -44,12 +44,12 @@ check "a failure at any step is rolled back" "$sweep" fail one two "$(scaled 3 1
 check "also on the way back" "$sweep" fail two one "$(scaled 7 1)"
 check "a kill at any step is made good by the next apply" "$sweep" kill one two "$(scaled 7 1)"
 
-# No injection here: the kernel itself refuses a service ID that the CM reserves.
+# No injection here: LIO itself refuses a queue that is deeper than the device's.
 must ctl apply one
 must eval 'snapshot > tree'
-sed 's/label = "added";/& service_id = "0x0200000000000001";/' two > refused
+sed 's/name = "new";/& queue_depth = 1000000;/' two > refused
 check "a step that the kernel refuses is named, with the kernel's reason" \
-	ctl_refuses "cannot change target added: service_id" apply refused
-check "and rolled back" said "the kernel said: " "the earlier configuration is back in place"
+	ctl_refuses "cannot change backstore new: queue_depth" apply refused
+check "and rolled back" said "exceeds TCM/SE_Device" "the earlier configuration is back in place"
 check "to the same tree" same_tree tree
 finish

@@ -165,7 +165,8 @@ check "every metric" documented srptctl < <("$SRPTCTL" metrics | awk '/^# TYPE/ 
 check "every JSON key" documented srptctl < <("$SRPTCTL" --json |
 	jq -r '[(.. | objects | .settings? // empty) |= {} | .. | objects | keys[]] | unique[]')
 check "and every setting" documented config-file < <(sed -n -E \
-	's/^\t\{ (ATTRIB\(|IN\("[a-z_/]*", )([a-z_0-9]+).*/\2/p' "$TOP/configfs/model/attr_tables.c")
+	's/^\t(\{ ATTRIB\(|\{ IN\("[a-z_/]*", |NUMBER\(|OTHER\()([a-z_0-9]+).*/\2/p' \
+	"$TOP/configfs/model/attr_tables.c" "$TOP/include/srpt_attrs.h")
 
 # shellcheck source=tools/srptctl.bash
 . "$TOP/tools/srptctl.bash"

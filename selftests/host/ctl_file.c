@@ -220,6 +220,51 @@ TEST_F(file, mistakes_get_file_line_and_fix)
 		expect_part(_metadata, cases[i][0], cases[i][1]);
 }
 
+TEST_F(file, values_follow_the_drivers_rules)
+{
+	static const char *const cases[][2] = {
+		{ V1 TARGET("acls = ({ host = 0x0011223344550b01; source = 0.0.0.0; });"),
+		  "f:2: source: \"0.0.0.0\" is not valid" },
+		{ V1 TARGET("acls = (\"224.0.0.1\");"), "f:2: acls: \"224.0.0.1\" is not valid" },
+		{ V1 TARGET("service_id = 0x0200000000000001;"), "which the CMs reserve" },
+		{ V1 TARGET("service_id = 0;"), "which the CMs reserve" },
+		{ V1 TARGET("ports = 0x0000000000000000;"), "f:2: ports: " },
+		{ V1 TARGET("label = \"a\\xc2\\x85\";"), "label = \"a\\xc2\\x85\";" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		expect_part(_metadata, cases[i][0], cases[i][1]);
+}
+
+/* Returns @head, then @item with each number from @count down to 1, then @tail. */
+static char *repeat(const char *head, const char *item, unsigned int count, const char *tail)
+{
+	struct strings parts = {};
+	char *text;
+
+	strings_add(&parts, head);
+	for (; count; count--)
+		*vec_push(&parts) = xasprintf(item, count);
+	strings_add(&parts, tail);
+	text = strings_join(&parts, "");
+	strings_free(&parts);
+	return text;
+}
+
+TEST_F(file, named_targets_stop_where_discovery_does)
+{
+	const char *head = V1 "targets = (", *other_guid = "{ id = 0x0000000000000001%016x; },";
+	__autofree char *most = repeat(head, "{ label = \"t%u\"; },", 255, ");");
+	__autofree char *more = repeat(head, "{ label = \"t%u\"; },", 256, ");");
+	__autofree char *most_guids = repeat(head, other_guid, 254, ");");
+	__autofree char *more_guids = repeat(head, other_guid, 255, ");");
+
+	expect_part(_metadata, most, "# SRP targets");
+	expect_part(_metadata, more, "more than 255 named targets");
+	expect_part(_metadata, most_guids, "# SRP targets");
+	expect_part(_metadata, more_guids, "more than 254 ioc_guids");
+}
+
 TEST_F(file, one_pass_finds_every_mistake)
 {
 	const char *text = V1 "colour = 1;\n" TARGET("queue_depth = 1;\nluns = (\"a\");");

@@ -98,22 +98,20 @@ static int need_listen(const struct rdma_port *port)
 
 static int choose_named_port(struct export *e, const char *word)
 {
-	__autofree char *item = port_item_parse(word);
-	uint64_t guid = 0;
-	bool by_guid = item && guid_parse(item, &guid);
+	struct srpt_port_ref ref;
 
 	vec_for_each(port, &e->hardware) {
-		if (by_guid ? port->guid != guid : !str_eq(port->name, item))
+		if (!rdma_port_matches(port, word))
 			continue;
 		if (port->link != LINK_INFINIBAND)
 			return need_listen(port);
 		choose_port_target(e, port->guid, port->name);
 		return EXIT_OK;
 	}
-	if (!by_guid)
+	if (!srpt_port_ref_parse(word, &ref) || ref.num)
 		return fail("no port \"%s\"; 'srptctl ports' lists them, and one that is absent can be given by GUID",
 			    word);
-	choose_port_target(e, guid, NULL);
+	choose_port_target(e, ref.guid, NULL);
 	return EXIT_OK;
 }
 

@@ -229,7 +229,7 @@ void warn_if_shared(const char *word)
 	const char *text = equals ? equals + 1 : word;
 	struct host host;
 
-	if (host_parse(text, &host) && host.kind == HOST_SUBNET && host.subnet.bits < 128)
+	if (host_parse(text, &host) && host.kind == HOST_SUBNET && host.subnet.prefix_len < 128)
 		warning("the hosts in %s share one ACL, so reservations cannot fence one from another; in a cluster, allow each by its address",
 			text);
 }

@@ -5,9 +5,9 @@
 
 #include "model/derive.h"
 #include "kernel/storage.h"
-#include "model/ident.h"
 #include "cmd/newdisk.h"
 #include "output.h"
+#include "util/size.h"
 
 int parse_size(const struct args *args, const char *text, uint64_t *bytes)
 {

@@ -182,7 +182,7 @@ static void raise_iu_limit(const struct incident *incident)
 	uint64_t wanted = record_u64(incident->record, "got");
 
 	/* The module would refuse to load with more. */
-	if (wanted <= 1 << 20)
+	if (wanted <= SRPT_REQ_SIZE_MAX)
 		offer(incident, "takes effect when the module is next loaded",
 		      "echo options ib_srpt srp_max_req_size=%" PRIu64 " >> /etc/modprobe.d/ib_srpt.conf",
 		      wanted);

@@ -26,7 +26,6 @@ const char *target_setting(const struct target *target, const char *key)
 bool target_serves(const struct target *target, const struct rdma_port *port)
 {
 	const char *ports = target_setting(target, "ports");
-	__autofree char *guid = guid_format(port->guid);
 	struct strings items = {};
 	struct id128 id;
 	bool listed;
@@ -34,8 +33,9 @@ bool target_serves(const struct target *target, const struct rdma_port *port)
 	if (str_eq(ports, "auto"))
 		return id_parse(target->id, &id) && id.low == port->guid;
 	strings_split(&items, ports, ",");
-	listed = str_eq(ports, "all") || strings_has(&items, port->name) ||
-		 strings_has(&items, guid);
+	listed = str_eq(ports, "all");
+	vec_for_each(item, &items)
+		listed |= rdma_port_matches(port, *item);
 	strings_free(&items);
 	return listed;
 }

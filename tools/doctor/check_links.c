@@ -117,11 +117,11 @@ static void check_portal(const struct patient *patient, const struct target *tar
 	__autofree char *title = target_title(target);
 	const struct link *link;
 	struct finding *finding;
-	struct subnet subnet;
+	struct srpt_source subnet;
 
-	if (str_eq(text, "0.0.0.0") || str_eq(text, "[::]") || !subnet_parse(text, &subnet))
+	if (str_eq(text, "0.0.0.0") || str_eq(text, "[::]") || !srpt_subnet_parse(text, &subnet))
 		return;
-	link = link_with(&patient->links, subnet.address);
+	link = link_with(&patient->links, id_from_addr(&subnet.addr));
 	if (str_after(text, "127.") || (link && link->flags & IFF_LOOPBACK)) {
 		finding = report_add(patient->report, LEVEL_ERROR, "portal-loopback",
 				     "portal %s of target %s is on loopback", portal, title);
@@ -143,7 +143,7 @@ static void check_portal(const struct patient *patient, const struct target *tar
 			     link->port->name, target_setting(target, "ports"));
 	} else {
 		if (check_link(patient, link) && link->port->link == LINK_ROCE)
-			check_portal_gid(patient, link, portal, subnet.address);
+			check_portal_gid(patient, link, portal, id_from_addr(&subnet.addr));
 		return;
 	}
 	say_usable_addresses(patient, finding, target);

@@ -35,10 +35,12 @@ bool address_from_socket(const struct sockaddr *socket, struct id128 *address)
 
 char *address_format(struct id128 address)
 {
-	char *text = subnet_format(&(struct subnet){ address, 128 });
+	struct in6_addr addr = srpt_addr_from_halves((struct srpt_port_id){ address.high,
+									    address.low });
+	char text[SRPT_ADDR_BYTES];
 
-	*strchrnul(text, '/') = '\0';
-	return text;
+	srpt_ip_format(text, sizeof(text), &addr);
+	return xstrdup(text);
 }
 
 static bool same_address(struct id128 a, struct id128 b)

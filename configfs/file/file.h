@@ -10,7 +10,16 @@
 #define BACKUP_SUFFIX		".bak"
 
 /*
- * These report every error that they can find, and look at no device.  The
+ * A file is refused at once past these limits. libconfig compares each key with
+ * all the others of its group, and the model keeps each list sorted as it grows.
+ */
+#define MAX_FILE_MIB		16
+#define MAX_GROUP_KEYS		128
+#define MAX_LIST_ITEMS		(MAX_LUN + 1)
+#define MAX_FILE_VALUES		(1 << 20)
+
+/*
+ * These report the first MAX_ERRORS errors, and look at no device.  The
  * model must be freed even if they fail.  @name is for messages; a @path of
  * "-" is standard input.
  */

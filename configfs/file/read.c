@@ -12,8 +12,6 @@
 #include "util/sys.h"
 #include "model/validate.h"
 
-#define MAX_FILE_BYTES (16 << 20)
-
 static void read_alua_group(struct reader *r, const config_setting_t *setting,
 			    struct backstore *backstore)
 {
@@ -95,7 +93,7 @@ static void read_backstore(struct reader *r, const config_setting_t *group)
 	backstore->attrs = attrs;
 	backstore->serial = xstrdup(value_text(r, member(group, "serial")));
 	read_storage(r, group, backstore);
-	for (unsigned int i = 0; i < value_count(groups); i++)
+	for (unsigned int i = 0; i < value_count(groups) && !reader_gives_up(r); i++)
 		read_alua_group(r, value_item(groups, i), backstore);
 }
 
@@ -160,10 +158,14 @@ static void read_mappings(struct reader *r, const config_setting_t *group,
 	const config_setting_t *luns = member(group, "luns");
 	bool read_only = value_bool(r, member(group, "read_only"), false);
 
-	if (!luns)
+	r->mappings += luns ? 0 : target->luns.count;
+	if (!luns && r->mappings > MAX_FILE_VALUES)
+		read_error(r, group, "the hosts have more than %d LUNs in all; give each a shorter \"luns\" list",
+			   MAX_FILE_VALUES);
+	else if (!luns)
 		vec_for_each(lun, &target->luns)
 			mapping_add(acl, lun->number, lun->number, read_only);
-	for (unsigned int i = 0; i < value_count(luns); i++)
+	for (unsigned int i = 0; i < value_count(luns) && !reader_gives_up(r); i++)
 		read_mapping(r, value_item(luns, i), read_only, target, acl);
 }
 
@@ -270,9 +272,9 @@ static void read_target(struct reader *r, const config_setting_t *group)
 	target->enabled = value_bool(r, member(group, "enabled"), true);
 	if (!member(group, "ports"))
 		attrs_set(&target->attrs, attr_find(target_attrs, "ports"), target_usual_ports(id));
-	for (unsigned int i = 0; i < value_count(luns); i++)
+	for (unsigned int i = 0; i < value_count(luns) && !reader_gives_up(r); i++)
 		read_lun(r, value_item(luns, i), i, target);
-	for (unsigned int i = 0; i < value_count(acls); i++)
+	for (unsigned int i = 0; i < value_count(acls) && !reader_gives_up(r); i++)
 		read_acl(r, value_item(acls, i), target);
 }
 
@@ -296,9 +298,9 @@ static void read_root(struct reader *r, const config_setting_t *root)
 	value_group(r, root, "the top level",
 		    KEYS("version", "rdma_cm_port", "backstores", "targets"), NULL, NULL);
 	r->model->rdma_cm_port = value_number(r, member(root, "rdma_cm_port"), UINT16_MAX, 0);
-	for (unsigned int i = 0; i < value_count(backstores); i++)
+	for (unsigned int i = 0; i < value_count(backstores) && !reader_gives_up(r); i++)
 		read_backstore(r, value_item(backstores, i));
-	for (unsigned int i = 0; i < value_count(targets); i++)
+	for (unsigned int i = 0; i < value_count(targets) && !reader_gives_up(r); i++)
 		read_target(r, value_item(targets, i));
 }
 
@@ -314,7 +316,7 @@ static const char *syntax_advice(const char *complaint)
 int file_parse(struct model *model, const char *name, const char *data, size_t len,
 	       struct strings *errors)
 {
-	struct reader reader = { model, errors };
+	struct reader reader = { .model = model, .errors = errors };
 	size_t errors_before = errors->count;
 	__autofree char *text = NULL;
 	config_t config;
@@ -332,6 +334,8 @@ int file_parse(struct model *model, const char *name, const char *data, size_t l
 	config_destroy(&config);
 	derive_serials(model, errors);
 	validate(model, errors);
+	if (errors->count - errors_before >= MAX_ERRORS)
+		error_add(errors, "%s has too many errors to list them all; correct these first", name);
 	return errors->count > errors_before ? -1 : 0;
 }
 
@@ -347,10 +351,13 @@ int file_read(struct model *model, const char *path, struct strings *errors)
 	if (fd < 0)
 		return error_add(errors, "cannot open %s: %s%s", path, strerror(errno),
 				 errno == ENOENT ? "; 'srptctl save' writes one" : "");
-	data = read_all(fd, MAX_FILE_BYTES, &len);
+	data = read_all(fd, MAX_FILE_MIB << 20, &len);
 	err = errno;
 	if (!piped)
 		close(fd);
+	if (!data && err == EFBIG)
+		return error_add(errors, "%s is larger than %d MiB, so it is no configuration file",
+				 path, MAX_FILE_MIB);
 	if (!data)
 		return error_add(errors, "cannot read %s: %s", path, strerror(err));
 	return file_parse(model, piped ? "<stdin>" : path, data, len, errors);

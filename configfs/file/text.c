@@ -28,6 +28,11 @@ struct scanner {
 	char *last;			/* the last token, in the output */
 	bool after_value;		/* it was a string or a number */
 	unsigned int line, depth;
+	unsigned int values;		/* keys and list items, in the whole file */
+	struct {
+		bool is_list;
+		unsigned int count;	/* its keys or items so far */
+	} open[MAX_DEPTH + 1];		/* the top level, and each bracket that is open */
 };
 
 #define scan_error(s, ...) model_error((s)->model, (s)->line, (s)->errors, __VA_ARGS__)
@@ -146,8 +151,12 @@ static void scan_number(struct scanner *s)
 
 static int scan_punctuation(struct scanner *s)
 {
-	if (strchr("([{", *s->in) && ++s->depth > MAX_DEPTH)
-		return scan_error(s, "brackets nest too deeply; one may be unclosed");
+	if (strchr("([{", *s->in)) {
+		if (++s->depth > MAX_DEPTH)
+			return scan_error(s, "brackets nest too deeply; one may be unclosed");
+		s->open[s->depth].is_list = *s->in != '{';
+		s->open[s->depth].count = 0;
+	}
 	if (strchr(")]}", *s->in)) {
 		if (!s->depth--)
 			return scan_error(s, "\"%c\" closes nothing; remove it", *s->in);
@@ -155,6 +164,26 @@ static int scan_punctuation(struct scanner *s)
 			*s->last = ' ';
 	}
 	copy(s, 1);
+	return 0;
+}
+
+/* Counts the key or list item that the next token belongs to, if it is a new one. */
+static int count_value(struct scanner *s)
+{
+	bool is_list = s->open[s->depth].is_list;
+	unsigned int count;
+
+	if (is_list ? !strchr("([,", *s->last) || strchr(")]", *s->in) : !strchr("=:", *s->in))
+		return 0;
+	count = ++s->open[s->depth].count;
+	if (!is_list && count > MAX_GROUP_KEYS)
+		return scan_error(s, "this group has more than %d keys; srpt-ng.conf(5) lists those that exist",
+				  MAX_GROUP_KEYS);
+	if (count > MAX_LIST_ITEMS)
+		return scan_error(s, "this list has more than %d items; shorten it", MAX_LIST_ITEMS);
+	if (++s->values > MAX_FILE_VALUES)
+		return scan_error(s, "the file has more than %d keys and list items; shorten it",
+				  MAX_FILE_VALUES);
 	return 0;
 }
 
@@ -194,7 +223,7 @@ static int scan(struct scanner *s)
 			return scan_error(s, "this comment is never closed; add */");
 		if (gap)
 			blank(s, gap);
-		else if (scan_token(s))
+		else if (count_value(s) || scan_token(s))
 			return -1;
 	}
 	if (s->depth)

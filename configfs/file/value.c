@@ -89,7 +89,7 @@ static char *attr_text(struct reader *r, const config_setting_t *setting,
 	/* Elsewhere an empty list would fall back to a default that means "all". */
 	if (!value_count(setting) && str_eq(def->initial, "none"))
 		return xstrdup("none");
-	for (unsigned int i = 0; i < value_count(setting); i++) {
+	for (unsigned int i = 0; i < value_count(setting) && !reader_gives_up(r); i++) {
 		const char *item = value_text(r, value_item(setting, i));
 
 		if (item)
@@ -129,7 +129,7 @@ bool value_group(struct reader *r, const config_setting_t *group, const char *wh
 		value_reject(r, group, "settings between { and }");
 		return false;
 	}
-	for (int i = 0; i < config_setting_length(group); i++) {
+	for (int i = 0; i < config_setting_length(group) && !reader_gives_up(r); i++) {
 		const config_setting_t *setting = config_setting_get_elem(group, i);
 		const char *key = config_setting_name(setting);
 		const struct attr_def *def = table ? attr_find(table, key) : NULL;

@@ -10,12 +10,16 @@
 
 #include <libconfig.h>
 
-#include "model/model.h"
+#include "model/validate.h"
 
 struct reader {
 	struct model *model;
 	struct strings *errors;
+	size_t mappings;		/* how many the ACLs without a "luns" key have got */
 };
+
+/* Whether there are so many errors that reading on would only take time. */
+#define reader_gives_up(r) ((r)->errors->count >= MAX_ERRORS)
 
 #define line_of(setting) config_setting_source_line(setting)
 #define read_error(r, setting, ...) \

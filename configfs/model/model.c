@@ -40,10 +40,18 @@ static void *search(const void *key, const void *items, size_t count, size_t siz
 /* Moves the zeroed last item to where @key belongs, and returns it. */
 static void *settle(const void *key, void *last, size_t count, size_t size, compare_fn compare)
 {
-	char *place = last;
+	char *first = (char *)last - (count - 1) * size, *place;
+	size_t low = 0, high = count - 1;
 
-	while (--count && compare(key, place - size) < 0)
-		place -= size;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (compare(key, first + middle * size) < 0)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	place = first + low * size;
 	memmove(place + size, place, (char *)last - place);
 	return memset(place, 0, size);
 }

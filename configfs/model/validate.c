@@ -79,15 +79,20 @@ static void check_options(struct checker *c, const struct backstore *b)
 static void check_alua_groups(struct checker *c, const struct backstore *b)
 {
 	vec_for_each(group, &b->groups) {
+		if (c->errors->count >= MAX_ERRORS)
+			return;
 		if (!name_is_valid(group->name))
 			reject(c, group, "ALUA group \"%s\": " NAME_RULE, group->name);
 		if (str_eq(group->name, DEFAULT_ALUA_GROUP) != !group->id)
 			reject(c, group, "ALUA group \"%s\": give an id from 1 to 65535; 0 is "
 			       DEFAULT_ALUA_GROUP "'s", group->name);
-		for (const struct alua_group *other = b->groups.item; other < group; other++)
-			if (group->id && group->id != NO_NUMBER && other->id == group->id)
+		for (const struct alua_group *other = b->groups.item; other < group; other++) {
+			if (group->id && group->id != NO_NUMBER && other->id == group->id) {
 				reject(c, group, "ALUA groups \"%s\" and \"%s\" have one id; change one",
 				       other->name, group->name);
+				break;
+			}
+		}
 	}
 }
 
@@ -155,7 +160,7 @@ static void check_identifiers(struct checker *c)
 		if (b->serial && *b->serial)
 			naa_init(vec_push(&all), b);
 	vec_sort(&all, compare_naa);
-	for (size_t i = 1; i < all.count; i++) {
+	for (size_t i = 1; i < all.count && c->errors->count < MAX_ERRORS; i++) {
 		const struct backstore *a = all.item[i - 1].backstore, *b = all.item[i].backstore;
 
 		if (!compare_naa(&all.item[i - 1], &all.item[i]) &&
@@ -197,7 +202,8 @@ static void check_target(struct checker *c, const struct target *target)
 	if (!target->dir && !name_is_valid(target->tpg))
 		reject(c, target, "tpg \"%s\": " NAME_RULE, target->tpg);
 	vec_for_each(lun, &target->luns)
-		check_lun(c, lun);
+		if (c->errors->count < MAX_ERRORS)
+			check_lun(c, lun);
 }
 
 static int compare_u64(const void *left, const void *right)
@@ -241,7 +247,8 @@ int validate(const struct model *model, struct strings *errors)
 	size_t errors_before = errors->count;
 
 	vec_for_each(backstore, &model->backstores)
-		check_backstore(&checker, backstore);
+		if (errors->count < MAX_ERRORS)
+			check_backstore(&checker, backstore);
 	check_identifiers(&checker);
 	vec_for_each(target, &model->targets)
 		check_target(&checker, target);

@@ -4,6 +4,9 @@
 
 #include "model/model.h"
 
+/* Checking stops after about this many errors, since each costs a search for a suggestion. */
+#define MAX_ERRORS 100
+
 /*
  * Checks what a model must satisfy on any machine.  Objects that came from the
  * kernel are taken as they are.

@@ -265,6 +265,24 @@ TEST_F(file, named_targets_stop_where_discovery_does)
 	expect_part(_metadata, more_guids, "more than 254 ioc_guids");
 }
 
+TEST_F(file, a_file_past_a_limit_is_refused)
+{
+	__autofree char *keys = repeat(V1, "key%u = 1;", 100000, "");
+	__autofree char *items = repeat(V1 "backstores = (", "{ name = \"d%u\"; },", 16385, ");");
+	__autofree char *list = repeat("(", "1,", 16384, "),");
+	__autofree char *lists = repeat(V1 "targets = (", list, 64, ");");
+	__autofree char *errors = repeat(V1 "targets = ({ label = \"a\"; luns = (", "\"d%u\",", 16384,
+					 "); });");
+	__autofree char *found = understand(errors);
+
+	expect_part(_metadata, keys, "f:2: this group has more than 128 keys");
+	expect_part(_metadata, items, "f:2: this list has more than 16384 items");
+	expect_part(_metadata, lists, "more than 1048576 keys and list items");
+	EXPECT_NE(strstr(found, "LUN 99: no backstore"), NULL);
+	EXPECT_EQ(strstr(found, "LUN 100: no backstore"), NULL);
+	EXPECT_NE(strstr(found, "too many errors"), NULL);
+}
+
 TEST_F(file, one_pass_finds_every_mistake)
 {
 	const char *text = V1 "colour = 1;\n" TARGET("queue_depth = 1;\nluns = (\"a\");");

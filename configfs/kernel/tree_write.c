@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs a plan.  Nothing else writes targets or backstores to configfs. */
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <syslog.h>
 #include <unistd.h>
 
+#include "kernel/log.h"
 #include "kernel/storage.h"
 #include "plan/plan.h"
 #include "util/sys.h"
 #include "kernel/tree.h"
-
-#define KMSG_RECORD_BYTES 8192
 
 /* LIO stores reservations that should outlive a power cut, but leaves reloading them to us. */
 static int load_reservations(const struct step *step)
@@ -67,36 +64,6 @@ static int run_step(const struct step *step)
 	return -EINVAL;
 }
 
-/* configfs gives only an errno; the reason is in the kernel's log. */
-static int kernel_log_open(void)
-{
-	__autofree char *path = sys_path("/dev/kmsg");
-	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-
-	if (fd >= 0)
-		lseek(fd, 0, SEEK_END);
-	return fd;
-}
-
-static char *kernel_log_last_complaint(int fd)
-{
-	char record[KMSG_RECORD_BYTES];
-	char *last = NULL;
-	ssize_t len;
-
-	while ((len = read(fd, record, sizeof(record) - 1)) > 0 || (len && errno == EPIPE)) {
-		char *text;
-
-		record[len > 0 ? len : 0] = '\0';
-		text = strchr(record, ';');
-		if (text && strtoul(record, NULL, 10) <= LOG_WARNING) {
-			*strchrnul(text, '\n') = '\0';
-			str_set(&last, text + 1);
-		}
-	}
-	return last;
-}
-
 static void report(const struct plan *plan, const struct step *step, int err, int log_fd,
 		   struct strings *errors)
 {
@@ -106,7 +73,6 @@ static void report(const struct plan *plan, const struct step *step, int err, in
 		[ACTION_REMOVE] = "remove",
 	};
 	const struct change *change = &plan->changes.item[step->change];
-	__autofree char *complaint = kernel_log_last_complaint(log_fd);
 	const char *reason = strerror(-err);
 
 	if (step->op == STEP_OPEN && err == -ESTALE)
@@ -115,8 +81,7 @@ static void report(const struct plan *plan, const struct step *step, int err, in
 		reason = "this kernel has no such setting";
 	error_add(errors, "cannot %s %s: %s (%s)", verbs[change->action], change->text, reason,
 		  step->path);
-	if (complaint)
-		error_add(errors, "the kernel said: %s", complaint);
+	kernel_log_report(log_fd, step->path, errors);
 }
 
 /* Returns how many steps ran before the first failure. */
@@ -137,6 +102,7 @@ static size_t run_steps(const struct plan *plan, plan_progress_fn progress, bool
 			break;
 		}
 		change = step->change;
+		kernel_log_skip(log_fd);
 		err = change == failed_change ? 0 : run_step(step);
 		if (err) {
 			report(plan, step, err, log_fd, errors);

@@ -9,11 +9,17 @@
 
 static enum fault armed;
 static unsigned int countdown;
+static void (*watch)(const char *path);
 
 void fault_arm(enum fault fault, unsigned int step)
 {
 	armed = fault;
 	countdown = step;
+}
+
+void fault_watch(void (*watcher)(const char *path))
+{
+	watch = watcher;
 }
 
 bool fault_is_pending(void)
@@ -31,6 +37,8 @@ static bool is_step(const char *path)
 
 static bool strikes(const char *path)
 {
+	if (watch)
+		watch(path);
 	if (!is_step(path) || !countdown || --countdown)
 		return false;
 	if (armed == FAULT_KILL)

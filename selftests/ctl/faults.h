@@ -16,5 +16,7 @@ enum fault {
 /* Strikes once, at the @step-th change from now; 0 is never. */
 void fault_arm(enum fault fault, unsigned int step);
 bool fault_is_pending(void);
+/* Has @watcher called with the path of each change, just before it is made or fails. */
+void fault_watch(void (*watcher)(const char *path));
 
 #endif

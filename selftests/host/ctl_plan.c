@@ -298,4 +298,61 @@ TEST_F(plan, a_killed_plan_is_completed_or_undone_by_the_next)
 	each_round(_metadata, 2, kill_once);
 }
 
+#define NAMED_ID "0x00000000000000010000000000000002"
+
+/* The mock's /dev/kmsg is a plain file. It gets @log_text just before the write to @log_file. */
+static const char *log_text, *log_file;
+
+static void log_during_step(const char *path)
+{
+	__autofree char *kmsg = sys_path("/dev/kmsg");
+	FILE *stream = str_eq(basename(path), log_file) ? fopen(kmsg, "ae") : NULL;
+
+	if (stream) {
+		fputs(log_text, stream);
+		fclose(stream);
+	}
+}
+
+/* Returns the errors of a plan that fails at its fourth step, which writes queue_depth. */
+static char *errors_with_log(struct __test_metadata *_metadata, const char *file, const char *text)
+{
+	struct strings errors = {};
+	char *joined;
+
+	log_file = file;
+	log_text = text;
+	fault_watch(log_during_step);
+	fault_arm(FAULT_ERROR, 4);
+	apply(_metadata, "version = 1; targets = ({ id = " NAMED_ID "; queue_depth = 8; });",
+	      &errors);
+	joined = strings_join(&errors, "\n");
+	strings_free(&errors);
+	ASSERT_NE(strstr(joined, "queue_depth = 8"), NULL);
+	return joined;
+}
+
+TEST_F(plan, only_the_kernels_words_about_a_step_are_given_as_its_reason)
+{
+	static const char *const cases[][3] = {
+		{ "ports", "4,1,1,-;EXT4-fs warning: before the step\n", NULL },
+		{ "queue_depth", "4,1,1,-;ib_srpt: refused login from a host: no ACL\n", NULL },
+		{ "queue_depth", "4,1,1,-;ib_srpt: 0x01/tpgt_1/attrib/label: refused\n", NULL },
+		{ "queue_depth", "3,1,1,-;LIO or not\n", "maybe not about it: LIO or not" },
+		{ "queue_depth",
+		  "4,1,1,-;ib_srpt: " NAMED_ID "/tpgt_1/attrib/queue_depth: no\n3,2,2,-;other\n",
+		  "the kernel said: ib_srpt: " NAMED_ID },
+	};
+	__autofree char *kmsg = sys_path("/dev/kmsg");
+
+	sys_make_dirs("/dev");
+	close(open(kmsg, O_WRONLY | O_CREAT, 0600));
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		__autofree char *errors = errors_with_log(_metadata, cases[i][0], cases[i][1]);
+
+		EXPECT_EQ(!!strstr(errors, cases[i][2] ?: "the kernel"), !!cases[i][2])
+			TH_LOG("case %zu: %s", i, errors);
+	}
+}
+
 TEST_HARNESS_MAIN

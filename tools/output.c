@@ -102,37 +102,6 @@ void print_coloured(enum colour colour, const char *text)
 		fputs(text, stdout);
 }
 
-void table_cell(struct table *table, const char *fmt, ...)
-{
-	__autofree char *text = NULL;
-	va_list ap;
-
-	va_start(ap, fmt);
-	text = xvasprintf(fmt, ap);
-	va_end(ap);
-	*vec_push(&table->cells) = printable(text);
-}
-
-void table_text(struct table *table, const char *text)
-{
-	table_cell(table, "%s", text && *text ? text : "-");
-}
-
-void table_print_and_free(struct table *table)
-{
-	__autofree size_t *width = xzalloc(table->columns * sizeof(*width));
-
-	for (size_t i = 0; i < table->cells.count; i++)
-		if (strlen(table->cells.item[i]) > width[i % table->columns])
-			width[i % table->columns] = strlen(table->cells.item[i]);
-	for (size_t i = 0; i < table->cells.count; i++)
-		if ((i + 1) % table->columns)
-			printf("%-*s  ", (int)width[i % table->columns], table->cells.item[i]);
-		else
-			puts(table->cells.item[i]);
-	strings_free(&table->cells);
-}
-
 struct json_object *json_document(void)
 {
 	struct json_object *document = json_object_new_object();

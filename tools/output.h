@@ -33,17 +33,6 @@ enum colour {
 /* Prints in colour on a terminal, unless NO_COLOR is set. */
 void print_coloured(enum colour colour, const char *text);
 
-/* Aligned columns.  Give the cells in reading order, headings first. */
-struct table {
-	size_t columns;
-	struct strings cells;
-};
-
-__printf(2, 3) void table_cell(struct table *table, const char *fmt, ...);
-/* A cell that shows "-" for NULL or empty text. */
-void table_text(struct table *table, const char *text);
-void table_print_and_free(struct table *table);
-
 /* A document is an object that starts with the format's version. */
 struct json_object *json_document(void);
 void json_print_and_free(struct json_object *document);

@@ -132,6 +132,7 @@ check "alua add" plans "+ backstore one: ALUA group far, ID 1
 ~ backstore one: ALUA group far: state = standby" alua add one far state=standby
 check "lun set" plans "~ target ib0:1: LUN 0: alua_group = far" lun set all one alua_group=far
 check "acl set" plans "~ target ib0:1: host $ODD: label = $ODD" acl set all db "label=$ODD"
+check "a table lines up after a label that is not ASCII" exits 0 "web                    0x" acl list
 check "target disable" plans "~ target ib0:1: disable" target disable all
 check "target enable" plans "~ target ib0:1: enable" target enable all
 check "a ramdisk" plans "+ backstore mem: ramdisk 1M" backstore add mem --type ramdisk --size 1M

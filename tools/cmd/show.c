@@ -7,15 +7,6 @@
 
 const struct verb_option list_options[] = { OPTION_JSON, {} };
 
-static struct table table_with(const char *headings)
-{
-	struct table table = {};
-
-	strings_split(&table.cells, headings, " ");
-	table.columns = table.cells.count;
-	return table;
-}
-
 void view_list(struct view *view, const char *key, const char *headings)
 {
 	if (view->json)
@@ -75,12 +66,6 @@ int show_run(const struct args *args, unsigned int flags, int (*show)(struct vie
 	sessions_free(&view.sessions);
 	model_free(&view.model);
 	return status;
-}
-
-void table_take(struct table *table, char *text)
-{
-	table_text(table, text);
-	free(text);
 }
 
 void print_ports(const struct rdma_ports *ports)

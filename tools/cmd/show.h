@@ -7,6 +7,7 @@
 #include "output.h"
 #include "kernel/ports.h"
 #include "kernel/session.h"
+#include "table.h"
 
 extern const struct verb_option list_options[];
 
@@ -45,8 +46,6 @@ void json_add_lun(struct json_object *array, const struct target *target, const 
 void json_add_acl(struct json_object *array, const struct target *target, const struct acl *acl);
 void json_add_session(struct json_object *array, const struct session *session);
 
-/* A cell that takes over @text. */
-void table_take(struct table *table, char *text);
 void print_ports(const struct rdma_ports *ports);
 
 uint64_t backstore_bytes(const struct backstore *backstore);

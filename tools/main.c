@@ -2,9 +2,9 @@
 /* srptctl: finds the verb and runs it. */
 #include <errno.h>
 
+#include "cmd/verbs.h"
 #include "output.h"
 #include "util/sys.h"
-#include "cmd/verbs.h"
 
 /* In the order of the help.  The first is what runs when none is named. */
 static const struct verb *const verbs[] = {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints messages and JSON, with untrusted text made safe for a terminal. */
 #include <unistd.h>
 
 #include "output.h"

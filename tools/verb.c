@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses a verb's options and operands, and prints its help. */
 #include <getopt.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A verb describes itself once; dispatch, option parsing and help follow. */
+/* Each verb is one struct verb, from which its dispatch, option parsing and help are made. */
 #ifndef TOOLS_VERB_H
 #define TOOLS_VERB_H
 
@@ -55,7 +55,7 @@ void arg_values(const struct args *args, const char *option, struct strings *val
 /* Reports bad usage, points at the verb's help, and returns EXIT_USAGE. */
 __printf(2, 3) int usage_error(const struct args *args, const char *fmt, ...);
 
-/* A test's tree counts as ours to change. */
+/* Whether we may change the kernel. Anybody may change the mock that a test points us at. */
 bool is_root(void);
 
 void verb_print_help(const struct verb *verb);

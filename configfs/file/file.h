@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The configuration file, as srpt-ng.conf(5) describes it. */
-#ifndef CONFIGFS_FILE_H
-#define CONFIGFS_FILE_H
+#ifndef CONFIGFS_FILE_FILE_H
+#define CONFIGFS_FILE_FILE_H
 
 #include "model/model.h"
 

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Builds a model from the settings that libconfig has parsed. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <unistd.h>
 
-#include "model/derive.h"
 #include "file/file.h"
 #include "file/value.h"
+#include "model/derive.h"
 #include "model/host.h"
+#include "model/validate.h"
 #include "util/size.h"
 #include "util/sys.h"
-#include "model/validate.h"
 
 static void read_alua_group(struct reader *r, const config_setting_t *setting,
 			    struct backstore *backstore)
@@ -43,7 +44,10 @@ static enum backstore_type read_type(struct reader *r, const config_setting_t *g
 	const char *name = value_text(r, member(group, "type"));
 	enum backstore_type type = BACKSTORE_BLOCK;
 
-	/* By the spelling alone, so that the meaning never depends on what exists. */
+	/*
+	 * The default type follows from the text of the path, so that a file means
+	 * the same whichever devices exist.
+	 */
 	if (!name && path && !str_after(path, "/dev/"))
 		type = BACKSTORE_FILE;
 	if (name && !backstore_type_parse(name, &type))
@@ -97,7 +101,7 @@ static void read_backstore(struct reader *r, const config_setting_t *group)
 		read_alua_group(r, value_item(groups, i), backstore);
 }
 
-/* A group, or a backstore's name alone.  Its number defaults to its position. */
+/* A LUN is a group, or just a backstore's name. Its number defaults to its place in the list. */
 static void read_lun(struct reader *r, const config_setting_t *setting, uint64_t number,
 		     struct target *target)
 {
@@ -126,7 +130,7 @@ static void read_lun(struct reader *r, const config_setting_t *setting, uint64_t
 	lun->alua_group = str_eq(group, DEFAULT_ALUA_GROUP) ? NULL : xstrdup(group);
 }
 
-/* A group, or the target's LUN number alone. */
+/* A mapping is a group, or just the target's number for the LUN. */
 static void read_mapping(struct reader *r, const config_setting_t *setting, bool read_only,
 			 const struct target *target, struct acl *acl)
 {
@@ -169,7 +173,7 @@ static void read_mappings(struct reader *r, const config_setting_t *group,
 		read_mapping(r, value_item(luns, i), read_only, target, acl);
 }
 
-/* An ACL is named by a host, or by an ID that its attributes give meaning to. */
+/* An ACL has either "host", or an "id" whose meaning "match" and "source" give. */
 static bool read_acl_name(struct reader *r, const config_setting_t *setting, struct host *host)
 {
 	const config_setting_t *id = member(setting, "id"), *name = setting;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Replaces files safely, takes the lock, and keeps srptctl's notes between runs. */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -42,7 +43,7 @@ static void sync_parent(const char *path)
 	}
 }
 
-/* A second name for the old file, so that there is never a moment without one. */
+/* The backup is a hard link, so the file itself exists at every moment. */
 static int keep_backup(const char *path, const char *scratch)
 {
 	__autofree char *backup = xasprintf("%s" BACKUP_SUFFIX, path);
@@ -78,7 +79,7 @@ int store_replace(const char *path, const char *text, bool backup, struct string
 
 	if (!S_ISREG(old.st_mode))
 		return error_add(errors, "cannot write %s: it is not a regular file", path);
-	/* Saving twice must not push the one different version out of the backup. */
+	/* Saving the same text again must not push an older version out of the backups. */
 	if (exists && has_text(real, text))
 		return 0;
 	fd = mkostemp(scratch, O_CLOEXEC);

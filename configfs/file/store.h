@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What is kept on disk between runs. */
-#ifndef CONFIGFS_STORE_H
-#define CONFIGFS_STORE_H
+#ifndef CONFIGFS_FILE_STORE_H
+#define CONFIGFS_FILE_STORE_H
 
 #include "model/model.h"
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What libconfig 1.5 needs to be spared.
+ * Rewrites the text of a file so that libconfig 1.5 reads it correctly.
  *
- * It cuts a bare number to 32 bits without a word, so every bare number is put
- * in quotes here and parsed later by whoever knows its range.  That also lets
+ * libconfig cuts a bare number to 32 bits silently, so every bare number is
+ * put in quotes here, and parsed later where its range is known.  That also lets
  * 10G and 192.0.2.0/24 go unquoted.  It cannot take a byte-order mark, UTF-16,
  * a last comma or a comment on an unfinished last line; it ignores an unclosed
  * comment; it joins neighbouring strings; and it follows @include anywhere.
@@ -26,7 +26,7 @@ struct scanner {
 	const char *in;
 	char *out;
 	char *last;			/* the last token, in the output */
-	bool after_value;		/* it was a string or a number */
+	bool after_value;		/* that token was a string or a number */
 	unsigned int line, depth;
 	unsigned int values;		/* keys and list items, in the whole file */
 	struct {
@@ -140,7 +140,7 @@ static void scan_number(struct scanner *s)
 
 	while (s->in[len] && strchr(ALNUM "+-.:/_", s->in[len]) && !gap_len(s->in + len))
 		len++;
-	/* libconfig's mark for 64 bits */
+	/* Drop the L or LL with which libconfig marks a 64-bit number. */
 	while (suffix < 2 && s->in[len - suffix - 1] == 'L')
 		suffix++;
 	*s->out++ = '"';

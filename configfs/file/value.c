@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads one typed value from a libconfig setting, or reports what is wrong with it. */
 #include <inttypes.h>
 
 #include "file/value.h"
@@ -86,7 +87,10 @@ static char *attr_text(struct reader *r, const config_setting_t *setting,
 
 	if (def->kind != ATTR_LIST)
 		return xstrdup(value_text(r, setting));
-	/* Elsewhere an empty list would fall back to a default that means "all". */
+	/*
+	 * An empty list is allowed only where it means "none". For the others it
+	 * would mean "all".
+	 */
 	if (!value_count(setting) && str_eq(def->initial, "none"))
 		return xstrdup("none");
 	for (unsigned int i = 0; i < value_count(setting) && !reader_gives_up(r); i++) {

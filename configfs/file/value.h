@@ -36,7 +36,7 @@ bool value_bool(struct reader *r, const config_setting_t *setting, bool absent);
 uint64_t value_number(struct reader *r, const config_setting_t *setting, uint64_t max,
 		      uint64_t absent);
 
-/* A list's items.  Anything else is a list of one. */
+/* These count and fetch a list's items. Any other setting counts as a list of one. */
 unsigned int value_count(const config_setting_t *setting);
 const config_setting_t *value_item(const config_setting_t *setting, unsigned int index);
 
@@ -46,7 +46,7 @@ const config_setting_t *value_item(const config_setting_t *setting, unsigned int
  */
 bool value_group(struct reader *r, const config_setting_t *group, const char *what,
 		 const char *const *keys, const struct attr_def *table, struct attrs *attrs);
-/* A member that @what must have. */
+/* Returns the member @key, or reports that @what needs it. */
 const config_setting_t *value_required(struct reader *r, const config_setting_t *group,
 				       const char *what, const char *key);
 

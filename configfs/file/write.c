@@ -104,7 +104,7 @@ static void put_attrs(struct writer *w, const struct attr_def *table, const stru
 		put_attr(w, def, attrs_get(attrs, def->key));
 }
 
-/* Starts a group in the list @key, and with its first group the list itself. */
+/* Starts a group in the list @key. The @first group also starts the list. */
 static void open_item(struct writer *w, const char *key, bool first, bool one_line)
 {
 	if (first && !w->depth)
@@ -173,7 +173,10 @@ static void put_backstore(struct writer *w, const struct backstore *backstore)
 	put_alua_groups(w, backstore);
 }
 
-/* The list is always given, so that a LUN added by hand reaches only whom it is meant to. */
+/*
+ * The list is always written. Without it, the host would also get any LUN that is
+ * added to the file later.
+ */
 static void put_mappings(struct writer *w, const struct acl *acl)
 {
 	put_key(w, "luns");

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Identifies and loads the module, and makes the fabric's folder in configfs. */
 #include <errno.h>
 #include <libkmod.h>
 #include <sys/mount.h>
@@ -16,7 +17,7 @@ enum driver driver_identify(char **version)
 {
 	__autofree char *fabric = sys_read(FABRIC_DIR "/version");
 
-	/* The in-tree driver has neither of the two versions. */
+	/* Only our driver has a version, in configfs and in sysfs. */
 	if (fabric)
 		*version = xstrdup(str_after(fabric, "srpt-ng "));
 	else

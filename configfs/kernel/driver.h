@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Getting the kernel ready to be configured. */
-#ifndef CONFIGFS_DRIVER_H
-#define CONFIGFS_DRIVER_H
+#ifndef CONFIGFS_KERNEL_DRIVER_H
+#define CONFIGFS_KERNEL_DRIVER_H
 
 #include "model/model.h"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the machine's RDMA ports from sysfs. */
 #include <ctype.h>
 #include <dirent.h>
 

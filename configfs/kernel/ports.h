@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The machine's RDMA ports, from sysfs.  Needs neither root nor the driver. */
-#ifndef CONFIGFS_PORTS_H
-#define CONFIGFS_PORTS_H
+#ifndef CONFIGFS_KERNEL_PORTS_H
+#define CONFIGFS_KERNEL_PORTS_H
 
 #include "util/base.h"
 

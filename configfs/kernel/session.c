@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads the driver's sessions, and finds the target and the ACL of each. */
 #include <errno.h>
 
-#include "model/host.h"
 #include "kernel/session.h"
+#include "model/host.h"
 #include "util/sys.h"
 
 static void join(struct session *session, const struct model *live)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Who is logged in: the driver's list, joined with a live model. */
-#ifndef CONFIGFS_SESSION_H
-#define CONFIGFS_SESSION_H
+#ifndef CONFIGFS_KERNEL_SESSION_H
+#define CONFIGFS_KERNEL_SESSION_H
 
 #include "model/model.h"
 #include "util/record.h"
@@ -9,7 +9,7 @@
 struct session {
 	const struct record *record;
 	const struct target *target;	/* NULL if it came or went meanwhile */
-	const struct acl *acl;		/* also NULL for a host that has none */
+	const struct acl *acl;		/* NULL too under open access */
 };
 
 struct sessions {
@@ -17,11 +17,11 @@ struct sessions {
 	struct records records;
 };
 
-/* There are none without our driver.  They point into @live. */
+/* Reads the sessions, which point into @live. The list is empty without our driver. */
 void sessions_read(struct sessions *sessions, const struct model *live);
 void sessions_free(struct sessions *sessions);
 
-/* The label or spelling of its ACL, or else its port ID. */
+/* Returns the title of its ACL, or else the initiator port ID. */
 char *session_host(const struct session *session);
 bool session_uses(const struct session *session, const char *backstore);
 /* Returns 0 or a negative errno. */

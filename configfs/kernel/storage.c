@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds out which block device or file a path leads to, and who else is using it. */
 #include <blkid.h>
 #include <dirent.h>
 #include <errno.h>
@@ -185,7 +186,7 @@ static void add_own_ids(struct strings *ids, dev_t dev)
 		{ "serial", "device/serial" },
 		{ "loop", "loop/backing_file" },
 	};
-	/* These names are configured; they do not depend on the order of discovery. */
+	/* The administrator chooses these devices' names, so the name identifies the device. */
 	static const char *const named[] = { "/dev/ram", "/dev/zram", "/dev/nullb", "/dev/drbd" };
 	__autofree char *partition = read_own(dev, "partition");
 	__autofree char *path = device_kernel_path(dev);
@@ -291,7 +292,10 @@ static void add_links(struct stable_links *links, const char *dir, const char *p
 		char *path = xasprintf("%s/%s", dir, *name);
 		struct storage storage;
 
-		/* An LVM label is content, and LIO cannot take a comma. */
+		/*
+		 * Skip lvm-pv- links, which follow what is written on the disk.
+		 * LIO cannot take a comma.
+		 */
 		if (str_after(*name, prefix) && !str_after(*name, "lvm-pv-") &&
 		    !strchr(path, ',') && !storage_probe(path, &storage, NULL) && !storage.inode)
 			*vec_push(links) = (struct stable_link){ storage.dev, path };
@@ -303,7 +307,7 @@ static void add_links(struct stable_links *links, const char *dir, const char *p
 
 void stable_links_read(struct stable_links *links)
 {
-	/* The best first. */
+	/* The most reliable kinds of link come first. */
 	add_links(links, "/dev/mapper", "");
 	add_links(links, "/dev/disk/by-id", "wwn-");
 	add_links(links, "/dev/disk/by-id", "nvme-eui.");

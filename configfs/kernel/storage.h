@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The block devices and files behind backstores: which they are, and who has them. */
-#ifndef CONFIGFS_DEVICE_H
-#define CONFIGFS_DEVICE_H
+#ifndef CONFIGFS_KERNEL_STORAGE_H
+#define CONFIGFS_KERNEL_STORAGE_H
 
 #include "model/model.h"
 
@@ -44,7 +44,10 @@ struct stable_links {
 
 void stable_links_read(struct stable_links *links);
 void stable_links_free(struct stable_links *links);
-/* The best path to @dev; @path if that is a link to it already, or there is no better. */
+/*
+ * Returns the path to @dev that is most likely to survive a reboot. That is @path
+ * if it is a link to @dev already, or if no link is known.
+ */
 char *device_stable_path(const struct stable_links *links, dev_t dev, const char *path);
 
 #endif

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The running configuration, in configfs. */
-#ifndef CONFIGFS_TREE_H
-#define CONFIGFS_TREE_H
+#ifndef CONFIGFS_KERNEL_TREE_H
+#define CONFIGFS_KERNEL_TREE_H
 
 #include "model/model.h"
 
 /*
- * A backstore is marked as ours by the number of its HBA, which holds from the
- * first mkdir on and which targetcli never reaches.  One that was made by other
- * means is marked by its alias before it loses its last LUN.
+ * srptctl must recognise its own backstores even while they have no LUNs. It puts
+ * them in HBA folders with numbers that targetcli never reaches, so they are
+ * marked from the first mkdir on. A backstore that something else made is marked
+ * by writing OWN_ALIAS to its "alias" file, before it loses its last LUN.
  */
 #define FIRST_OWN_HBA	1000000000U
 #define OWN_ALIAS	"srptctl"

@@ -5,13 +5,16 @@
 #include <sys/sysmacros.h>
 
 #include "kernel/storage.h"
-#include "util/sys.h"
 #include "kernel/tree.h"
 #include "kernel/tree_reader.h"
+#include "util/sys.h"
 
 #define PRODUCT_ALIAS_BYTES	15
 
-/* The text of "info" between two markers.  A path may hold the second, so it is the last one. */
+/*
+ * Returns the text between two markers in LIO's "info" file. A path may itself
+ * contain the second marker, so the last one counts.
+ */
 static char *info_text(const char *info, const char *before, const char *after)
 {
 	const char *start = strstr(info, before), *end = NULL;
@@ -54,7 +57,7 @@ static void parse_info(struct backstore *b, const char *info)
 	}
 }
 
-/* Records a default, and forgets the attribute if that is its value. */
+/* Records the default that LIO chose, and unsets the attribute if it still has that value. */
 static void set_initial(struct backstore *b, const char *key, const char *value)
 {
 	const struct attr_def *def = attr_find(backstore_attrs, key);
@@ -78,7 +81,10 @@ static uint64_t device_number(dev_t dev, const char *file)
 	return text ? strtoull(text, NULL, 10) : 0;
 }
 
-/* What LIO takes from the device.  A wrong guess only makes the saved file longer. */
+/*
+ * Works out the defaults that LIO takes from the device. A wrong guess only makes
+ * "save" write an attribute that it could have left out.
+ */
 static void guess_probed(struct backstore *b)
 {
 	uint64_t unmap_blocks = 0, granularity = 0, alignment = 0, same_blocks = 0;
@@ -176,7 +182,7 @@ static void read_settings(struct tree_reader *r, const char *dir, struct backsto
 	read_alua_groups(r, dir, b);
 }
 
-/* LIO lets two HBAs use one name.  The model does not, so the later gets a longer one. */
+/* Backstores in two HBAs may have the same name. The model calls the second NAME@HBA. */
 static char *second_name(const char *hba, const char *name)
 {
 	return xasprintf("%s@%s", name, hba);
@@ -223,7 +229,10 @@ void tree_read_backstores(struct tree_reader *r)
 	struct strings hbas = {};
 
 	tree_list(r, &hbas, DT_DIR, CORE_DIR);
-	/* Ours first, so that they keep their names if somebody else reuses one. */
+	/*
+	 * Read ours first, so that they keep their plain names if another
+	 * backstore has the same one.
+	 */
 	vec_for_each(hba, &hbas)
 		if (strchr(*hba, '_') && is_own_hba(*hba))
 			read_hba(r, *hba);

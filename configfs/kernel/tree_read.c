@@ -4,10 +4,10 @@
 #include <errno.h>
 
 #include "kernel/driver.h"
-#include "model/host.h"
-#include "util/sys.h"
 #include "kernel/tree.h"
 #include "kernel/tree_reader.h"
+#include "model/host.h"
+#include "util/sys.h"
 
 char *tree_file(struct tree_reader *r, const char *dir, const char *file)
 {
@@ -106,8 +106,9 @@ static void read_mapping(struct tree_reader *r, const char *acl_dir, const char 
 }
 
 /*
- * A name that is not a port ID stands for the peer's GUID or address.  It is
- * modelled as the ACL that means the same and that targetcli can list.
+ * An ACL whose folder is named by the peer's GUID or address is modelled as an ACL
+ * with a port ID for a name and match=source. That means the same, and targetcli
+ * can list it.
  */
 static struct acl *add_acl(struct target *target, const char *name, char **source)
 {
@@ -176,7 +177,10 @@ static void read_tpg(struct tree_reader *r, struct target *target)
 	strings_free(&names);
 }
 
-/* One port may have a folder under its GUID and another under its GID. */
+/*
+ * One port may have folders under several spellings of its name. The model has one
+ * ID for them all, so their TPGs get different numbers.
+ */
 static struct target *add_target(struct model *model, const char *id, const char *name,
 				 const char *tpg)
 {

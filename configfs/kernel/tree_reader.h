@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Shared by the two halves of the configfs reader. */
-#ifndef CONFIGFS_TREE_READER_H
-#define CONFIGFS_TREE_READER_H
+#ifndef CONFIGFS_KERNEL_TREE_READER_H
+#define CONFIGFS_KERNEL_TREE_READER_H
 
 #include "model/model.h"
 
@@ -12,8 +12,8 @@ struct tree_reader {
 };
 
 /*
- * Both report any failure but absence: a kernel may lack a file, but one that
- * cannot be read must not be saved as its default.
+ * These report any failure except a missing file. An older kernel may lack an
+ * attribute, but one that cannot be read must not be saved as its default.
  */
 char *tree_file(struct tree_reader *r, const char *dir, const char *file);
 __printf(4, 5) void tree_list(struct tree_reader *r, struct strings *names, int type,

@@ -6,9 +6,9 @@
 
 #include "kernel/log.h"
 #include "kernel/storage.h"
+#include "kernel/tree.h"
 #include "plan/plan.h"
 #include "util/sys.h"
-#include "kernel/tree.h"
 
 /* LIO stores reservations that should outlive a power cut, but leaves reloading them to us. */
 static int load_reservations(const struct step *step)
@@ -54,7 +54,10 @@ static int run_step(const struct step *step)
 	case STEP_UNLINK:
 		return unlink(path) ? -errno : 0;
 	case STEP_OPEN:
-		/* LIO would open whatever is there by now, and create a file that is not. */
+		/*
+		 * The path may have changed since it was checked, and LIO would
+		 * create a missing file.
+		 */
 		if (step->value && !storage_is_at(&step->storage, step->value))
 			return -ESTALE;
 		return sys_write("1", "%s", step->path);

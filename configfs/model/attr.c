@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses attribute values, and keeps an object's list of them. */
 #include <inttypes.h>
 
 #include "model/attr.h"
@@ -135,7 +136,7 @@ char *attr_from_kernel(const struct attr_def *def, const char *text)
 	if (def->kind == ATTR_ENUM && strstr(text, " and "))
 		return xstrdup("both");
 	value = parse(def, text);
-	/* What the kernel holds is a fact, even where it is news to the table. */
+	/* Keep a value that the table does not allow, such as one from a newer kernel. */
 	return value ? value : xstrdup(text);
 }
 
@@ -143,7 +144,7 @@ char *attr_to_kernel(const struct attr_def *def, const char *value)
 {
 	if (def->kind == ATTR_ENUM && find_word(def, value))
 		return xasprintf("%td\n", find_word(def, value) - def->words);
-	/* The newline lets empty text be written. */
+	/* A write of no bytes would not reach the attribute, so even empty text gets a newline. */
 	return xasprintf("%s\n", value);
 }
 

@@ -6,8 +6,8 @@
  * reader, the plan and the "set" verbs.  A value is text in one canonical
  * spelling, so equal settings compare equal wherever they came from.
  */
-#ifndef CONFIGFS_ATTR_H
-#define CONFIGFS_ATTR_H
+#ifndef CONFIGFS_MODEL_ATTR_H
+#define CONFIGFS_MODEL_ATTR_H
 
 #include "srpt_attrs.h"
 #include "util/base.h"
@@ -22,7 +22,7 @@ enum attr_kind {
 	ATTR_LIST,			/* a word such as "all", or items joined by commas */
 };
 
-/* LIO takes it only while no LUN uses the backstore. */
+/* LIO lets the attribute change only while no LUN uses the backstore. */
 #define ATTR_UNEXPORTED	0x1
 /*
  * LIO takes the default from the device, by rules that change between kernels.
@@ -45,7 +45,7 @@ struct attr_def {
 	const struct srpt_attr *driver;
 };
 
-/* In the order in which they must be written. */
+/* Each table is in the order in which its attributes must be written. */
 extern const struct attr_def backstore_attrs[];
 extern const struct attr_def alua_attrs[];
 extern const struct attr_def target_attrs[];
@@ -56,12 +56,12 @@ extern const struct attr_def acl_attrs[];
 const struct attr_def *attr_find(const struct attr_def *table, const char *key);
 /* Returns @text in canonical form, or NULL and what was expected in @why. */
 char *attr_parse(const struct attr_def *def, const char *text, char **why);
-/* Converts what the kernel prints, and to what it takes. */
+/* These convert a value from and to the form in which its configfs file has it. */
 char *attr_from_kernel(const struct attr_def *def, const char *text);
 char *attr_to_kernel(const struct attr_def *def, const char *value);
 /* Whether the value of a list is a word such as "all", and not a list of items. */
 bool attr_is_word(const char *value);
-/* "did you mean ..." or the list of keys, among @table and the NULL-ended @others. */
+/* Suggests a key for the unknown @key, from @table and from the NULL-ended @others. */
 char *attr_suggest(const struct attr_def *table, const char *const *others, const char *key);
 
 struct attr {

@@ -49,7 +49,7 @@ const struct attr_def backstore_attrs[] = {
 	{}
 };
 
-/* An empty word keeps the place of a number that means nothing. */
+/* A word's index is its number in SPC. The empty words fill the numbers that are reserved. */
 const struct attr_def alua_attrs[] = {
 	{ IN("alua_", support_active_nonoptimized), BOOL("1") },
 	{ IN("alua_", support_active_optimized), BOOL("1") },

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Derives serials and target IDs from the machine ID and a name. */
 #include <endian.h>
 #include <uuid.h>
 
@@ -9,10 +10,13 @@
 
 #define MACHINE_ID_DIGITS 32
 
-/* Locally administered, and outside the service IDs that ib_cm reserves. */
+/*
+ * The first byte of a derived ID marks it as locally administered, and keeps it
+ * out of the service IDs that ib_cm reserves.
+ */
 #define LOCAL_EUI64_PREFIX 0x52ULL
 
-/* A version 5 UUID in the machine ID's namespace, which does not reveal the ID. */
+/* Makes a version 5 UUID with the machine ID as its namespace, so that the ID is not revealed. */
 static bool hash(const char *purpose, const char *name, uuid_t result)
 {
 	static const char *const files[] = { "/etc/machine-id", "/var/lib/dbus/machine-id" };

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Identifiers that nobody chose: the same on every run, different on every
- * machine.  Initiators and multipath remember them, so how they are computed
- * can never change.
+ * Serials and target IDs for a configuration that gives none. They are the same on
+ * every run, and differ between machines. Initiators and multipath remember them,
+ * so the way in which they are computed must never change.
  */
-#ifndef CONFIGFS_DERIVE_H
-#define CONFIGFS_DERIVE_H
+#ifndef CONFIGFS_MODEL_DERIVE_H
+#define CONFIGFS_MODEL_DERIVE_H
 
 #include "model/model.h"
 

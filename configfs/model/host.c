@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Converts between a host as people name it and the ACL that admits it. */
 #include "model/host.h"
 
 static const char *const match_words[] = {
@@ -12,8 +13,9 @@ static struct host host_from_subnet(const struct srpt_source *subnet)
 	struct host host = { HOST_SUBNET, id_from_addr(&subnet->addr), *subnet };
 
 	/*
-	 * Subnets that start at one address need different names.  Inverting
-	 * the first byte moves them out of the ranges where peers' addresses lie.
+	 * Two subnets that start at one address need different ACL names, so the
+	 * prefix length goes into the name. Inverting the first byte keeps that
+	 * name apart from the ACL of any single address.
 	 */
 	if (subnet->prefix_len < 128)
 		host.id.high ^= 0xff00000000000000ULL | (uint64_t)subnet->prefix_len << 48;
@@ -33,7 +35,10 @@ bool host_parse(const char *text, struct host *host)
 			host->id.low = id.low;
 			return true;
 		}
-		/* Logs print port IDs as IPv6, but no address has a zero prefix. */
+		/*
+		 * Logs print a port ID in IPv6 notation. With a zero extension it
+		 * cannot be a real address.
+		 */
 		if (!srpt_subnet_parse(text, &subnet) || (!id.high && id.low >> 48)) {
 			*host = (struct host){ .kind = HOST_PORT_ID, .id = id };
 			return true;

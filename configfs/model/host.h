@@ -5,8 +5,8 @@
  * targetcli cannot list an ACL unless its name is a port ID.  So a GUID or an
  * address gets a name of that form, and attributes that say what it means.
  */
-#ifndef CONFIGFS_HOST_H
-#define CONFIGFS_HOST_H
+#ifndef CONFIGFS_MODEL_HOST_H
+#define CONFIGFS_MODEL_HOST_H
 
 #include "model/ident.h"
 #include "model/model.h"
@@ -28,18 +28,18 @@ struct host {
 
 bool host_parse(const char *text, struct host *host);
 char *host_format(const struct host *host);
-/* Whether a login with this port ID and from this peer is the host's. */
+/* Whether a login with the port ID @initiator, from the address @peer, comes from this host. */
 bool host_covers(const struct host *host, const char *initiator, const char *peer);
 
 /* Makes the host's ACL, or returns NULL if its name is taken. */
 struct acl *acl_add_host(struct target *target, const struct host *host);
-/* The ACL that has the name that this host's would have. */
+/* Finds the ACL with the name that acl_add_host() would give this host. */
 struct acl *acl_find_host(const struct target *target, const struct host *host);
 /* The reverse of acl_add_host(); false if no one host describes the ACL. */
 bool acl_to_host(const struct acl *acl, struct host *host);
 /* The host's canonical spelling, or else the ACL's ID. */
 char *acl_host_text(const struct acl *acl);
-/* Its label, or else acl_host_text(). */
+/* Returns the ACL's label, or else acl_host_text(). */
 char *acl_title(const struct acl *acl);
 
 #endif

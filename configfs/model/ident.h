@@ -3,8 +3,8 @@
  * Identifiers and addresses as numbers and as heap strings. The rules for their
  * spelling are the driver's, in srpt_address.h.
  */
-#ifndef CONFIGFS_IDENT_H
-#define CONFIGFS_IDENT_H
+#ifndef CONFIGFS_MODEL_IDENT_H
+#define CONFIGFS_MODEL_IDENT_H
 
 #include "srpt_address.h"
 #include "util/base.h"
@@ -27,7 +27,7 @@ char *id_format(struct id128 id);
 bool id_is_gid(struct id128 id);
 /* The canonical name of a target given by ID, GID or port GUID, or NULL. */
 char *target_id_parse(const char *text);
-/* What "ports" is unless given: a GID names a port target, any other ID a named one. */
+/* Returns the default of "ports": "auto" if @id is a GID, and "all" for a named target. */
 const char *target_usual_ports(const char *id);
 
 #define TARGET_ID_EXPECTED "32 hex digits (id_ext, then ioc_guid), or a local port's GID or GUID"

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds, adds, copies and removes the objects of a model. */
 #include "model/model.h"
 
 /* Compares a key with an item, like bsearch()'s function. */
 typedef int (*compare_fn)(const void *key, const void *item);
 
-/* The key is the first member of every item but a target. */
+/* These three rely on the key being the first member of the item. */
 static int compare_name(const void *key, const void *item)
 {
 	return strverscmp(key, *(char *const *)item);
@@ -38,7 +39,7 @@ static void *search(const void *key, const void *items, size_t count, size_t siz
 }
 
 /* Moves the zeroed last item to where @key belongs, and returns it. */
-static void *settle(const void *key, void *last, size_t count, size_t size, compare_fn compare)
+static void *move_into_place(const void *key, void *last, size_t count, size_t size, compare_fn compare)
 {
 	char *first = (char *)last - (count - 1) * size, *place;
 	size_t low = 0, high = count - 1;
@@ -60,7 +61,7 @@ static void *settle(const void *key, void *last, size_t count, size_t size, comp
 #define insert(v, key, compare) ({						\
 	void *last_ = find(v, key, compare) ? NULL : vec_push(v);		\
 										\
-	last_ ? settle(key, last_, (v)->count, sizeof(*(v)->item), compare) : NULL; \
+	last_ ? move_into_place(key, last_, (v)->count, sizeof(*(v)->item), compare) : NULL; \
 })
 
 struct mapping *mapping_find(const struct acl *acl, uint64_t number)

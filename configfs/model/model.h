@@ -7,8 +7,8 @@
  * marked "live" are set only by tree_read().  They include what an interrupted
  * run left half made, so that the next plan can finish or remove it.
  */
-#ifndef CONFIGFS_MODEL_H
-#define CONFIGFS_MODEL_H
+#ifndef CONFIGFS_MODEL_MODEL_H
+#define CONFIGFS_MODEL_MODEL_H
 
 #include <sys/types.h>
 
@@ -16,7 +16,7 @@
 
 #define DEFAULT_TPG		"tpgt_1"
 #define DEFAULT_ALUA_GROUP	"default_tg_pt_gp"
-#define MAX_LUN			16383		/* what flat addressing reaches */
+#define MAX_LUN			16383		/* the highest in SAM's flat address space */
 #define SECTOR_BYTES		512
 #define NO_NUMBER		UINT64_MAX
 
@@ -53,13 +53,13 @@ struct backstore {
 	struct attrs attrs;
 	VEC(struct alua_group) groups;	/* always has DEFAULT_ALUA_GROUP */
 	unsigned int line;
-	bool new_serial;		/* a verb has changed a live backstore's */
+	bool new_serial;		/* a verb is changing the running serial */
 	struct storage storage;		/* live, or from resolve_backstores() */
 
 	char *dir;			/* live: "iblock_0/disk0" */
-	struct attrs initial;		/* live: the defaults that the device gave */
+	struct attrs initial;		/* live: the defaults that LIO took from the device */
 	bool incomplete;		/* live: never enabled */
-	bool marked;			/* live: made or adopted by this library */
+	bool marked;			/* live: marked as ours; see kernel/tree.h */
 	bool exported;			/* live: one of our LUNs uses it */
 	char *other_fabric;		/* live: another fabric that uses it */
 };
@@ -117,7 +117,7 @@ struct model {
 	enum driver driver;		/* live */
 	char *driver_version;		/* live */
 	bool registered;		/* live: the fabric's folder exists */
-	struct strings empty_hbas;	/* live: ours that hold nothing */
+	struct strings empty_hbas;	/* live: our HBA folders that hold no backstore */
 };
 
 void model_copy(struct model *copy, const struct model *model);
@@ -127,7 +127,7 @@ __printf(4, 5) int model_error(const struct model *model, unsigned int line,
 			       struct strings *errors, const char *fmt, ...);
 
 const char *backstore_type_name(enum backstore_type type);
-/* How LIO's name for such an HBA starts, and its INQUIRY product. */
+/* These return the start of LIO's name for an HBA of this type, and its INQUIRY product. */
 const char *backstore_plugin(enum backstore_type type);
 const char *backstore_product(enum backstore_type type);
 bool backstore_type_parse(const char *name, enum backstore_type *type);
@@ -149,7 +149,7 @@ void alua_remove(struct model *model, struct backstore *backstore, struct alua_g
 struct target *target_find(const struct model *model, const char *id, const char *tpg);
 struct target *target_add(struct model *model, const char *id, const char *tpg);
 void target_remove(struct model *model, struct target *target);
-/* Its label or else its ID, with the portal group unless that is the usual one. */
+/* Returns the label, or else the ID. The ID is followed by the TPG unless that is tpgt_1. */
 char *target_title(const struct target *target);
 
 struct lun *lun_find(const struct target *target, uint64_t number);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Checks a model for mistakes that can be found without looking at any device. */
 #include <ctype.h>
 #include <inttypes.h>
 
 #include "model/host.h"
-#include "util/text.h"
 #include "model/validate.h"
+#include "util/text.h"
 
 #define MAX_NAME_BYTES		200
 #define MAX_PATH_BYTES		255
@@ -101,7 +102,7 @@ static bool has_new_serial(const struct backstore *b)
 	return !b->dir || b->new_serial;
 }
 
-/* LIO trims a serial, and makes a file's name of it. */
+/* LIO strips the spaces around a serial, and names the file of stored reservations after it. */
 static bool serial_is_valid(const char *serial)
 {
 	__autofree char *trimmed = text_trim(serial);

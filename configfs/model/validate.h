@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CONFIGFS_VALIDATE_H
-#define CONFIGFS_VALIDATE_H
+/* The checks that every configuration must pass before it is planned. */
+#ifndef CONFIGFS_MODEL_VALIDATE_H
+#define CONFIGFS_MODEL_VALIDATE_H
 
 #include "model/model.h"
 

@@ -3,10 +3,10 @@
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "kernel/tree.h"
 #include "plan/planner.h"
 #include "util/size.h"
 #include "util/sys.h"
-#include "kernel/tree.h"
 
 static uint64_t ramdisk_pages(const struct backstore *b)
 {
@@ -15,7 +15,7 @@ static uint64_t ramdisk_pages(const struct backstore *b)
 	return (b->size_bytes + page - 1) / page;
 }
 
-/* Whether they agree in all that LIO fixes when it opens the storage. */
+/* Whether the two agree in every setting that LIO cannot change once it has opened the storage. */
 static bool same_storage(const struct backstore *from, const struct backstore *to)
 {
 	if (from->type != to->type || from->incomplete != to->incomplete)
@@ -23,7 +23,7 @@ static bool same_storage(const struct backstore *from, const struct backstore *t
 	if (from->type == BACKSTORE_RAMDISK)
 		return ramdisk_pages(from) == ramdisk_pages(to) && from->nullio == to->nullio &&
 		       from->dummy == to->dummy;
-	/* A copy of a live backstore may have no storage left to compare. */
+	/* If the path of a running backstore has gone, its copies can only be compared by path. */
 	return (storage_eq(&from->storage, &to->storage) ||
 		(!to->storage.dev && str_eq(from->path, to->path))) &&
 	       from->read_only == to->read_only && from->buffered == to->buffered &&
@@ -36,14 +36,14 @@ static bool alias_changes(const struct backstore *from, const struct backstore *
 		       attrs_get(&to->attrs, "emulate_model_alias"));
 }
 
-/* The value to write, or NULL.  @from is empty for a new backstore. */
+/* Returns the value to write, or NULL if there is none. @from is empty for a new backstore. */
 static const char *attr_change(const struct backstore *from, const struct backstore *to,
 			       const struct attr_def *def)
 {
 	const char *have = attrs_value(&from->attrs, def);
 	const char *want = attrs_value(&to->attrs, def);
 
-	/* Writing the alias resets the product. */
+	/* Writing emulate_model_alias resets product_id, so that must be written again. */
 	if (str_eq(def->key, "product_id") && alias_changes(from, to))
 		return want;
 	if (!have)
@@ -157,7 +157,10 @@ static const struct backstore *survivor(const struct planner *p, const char *nam
 	return plan_fate(p, name) == FATE_REMOVE_FIRST ? NULL : backstore_find(p->from, name);
 }
 
-/* From the name (FNV-1a), so that a file always gives the same tree.  A clash is harmless. */
+/*
+ * The number is a hash (FNV-1a) of the name, so that a file always gives the same
+ * tree. Two backstores with one number simply share the HBA.
+ */
 static uint32_t hba_number(const char *name)
 {
 	uint32_t hash = 2166136261U;
@@ -195,7 +198,7 @@ void plan_adopt_backstores(struct planner *p)
 
 		if (from->marked || from->other_fabric || from->type == BACKSTORE_EXTERNAL)
 			continue;
-		/* Somebody else's, which the wanted model ignores or merely carries along. */
+		/* Leave another program's backstore alone, unless a file names it. */
 		if (to ? to->dir && !backstore_is_ours(to) : !from->exported)
 			continue;
 		if (to && plan_fate(p, from->name) == FATE_KEEP && is_used(p->to, from->name))
@@ -223,7 +226,10 @@ static void remove_backstore(struct planner *p, const struct backstore *b)
 	plan_step(p, STEP_RMDIR_SHARED, NULL, CORE_DIR "/%.*s", (int)strcspn(b->dir, "/"), b->dir);
 }
 
-/* A group's ID is set once, so the group must go if either its name or its ID is reused. */
+/*
+ * LIO cannot change a group's ID, so a group must be removed first if its name or
+ * its ID is needed for another.
+ */
 static bool group_is_in_the_way(const struct alua_group *group, const struct backstore *to)
 {
 	vec_for_each(other, &to->groups)
@@ -288,7 +294,10 @@ static void make_backstore(struct planner *p, const char *dir, const struct back
 	/* This is where targetcli looks for the path. */
 	if (b->path)
 		plan_step(p, STEP_WRITE, b->path, "%s/udev_path", dir);
-	/* It is given first, so that no state of the disk has the wrong identity. */
+	/*
+	 * The serial comes before "enable", so that the disk never exists under
+	 * another identity.
+	 */
 	if (*b->serial)
 		plan_step(p, STEP_WRITE, b->serial, "%s/wwn/vpd_unit_serial", dir);
 	plan_step(p, STEP_OPEN, b->path, "%s/enable", dir)->storage = b->storage;

@@ -6,8 +6,8 @@
  * there now to what was there before, and a killed one is completed by planning
  * again.  Both rely on tree_read() describing every state between two steps.
  */
-#ifndef CONFIGFS_PLAN_H
-#define CONFIGFS_PLAN_H
+#ifndef CONFIGFS_PLAN_PLAN_H
+#define CONFIGFS_PLAN_PLAN_H
 
 #include "model/model.h"
 
@@ -36,7 +36,7 @@ enum action {
 	ACTION_REMOVE,
 };
 
-/* What a few steps amount to, for people. */
+/* One line of the plan that the user sees. It stands for one or more steps. */
 struct change {
 	enum action action;
 	char *text;
@@ -45,7 +45,7 @@ struct change {
 struct plan {
 	VEC(struct step) steps;
 	VEC(struct change) changes;
-	/* What hosts that could be logged in already will have to look for. */
+	/* These say which rescans the hosts that are logged in will need. */
 	bool luns_added, luns_removed, luns_resized;
 	struct strings detached;	/* backstores whose LUNs go away for a moment */
 };

@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Shared by the parts of the planner. */
-#ifndef CONFIGFS_PLANNER_H
-#define CONFIGFS_PLANNER_H
+#ifndef CONFIGFS_PLAN_PLANNER_H
+#define CONFIGFS_PLAN_PLANNER_H
 
 #include "plan/plan.h"
 
-/* What becomes of a live backstore. */
+/* What the plan does with a running backstore. */
 enum fate {
 	FATE_KEEP,
-	FATE_DETACH,			/* it stays, but must lose its LUNs for a moment */
+	FATE_DETACH,			/* it stays, but its LUNs are removed and made again */
 	FATE_REMOVE_FIRST,		/* its name or its device is needed again */
 	FATE_REMOVE_LAST,
 };
@@ -32,7 +32,7 @@ void plan_attrs(struct planner *p, const char *title, const char *dir,
 
 int plan_decide_fates(struct planner *p, struct strings *errors);
 enum fate plan_fate(const struct planner *p, const char *backstore);
-/* Where a backstore of @to is, or will be. */
+/* Returns the folder in which a wanted backstore is, or will be made. */
 char *plan_backstore_dir(const struct planner *p, const char *backstore);
 /* Whether an ALUA group is removed and made again, which empties it. */
 bool plan_remakes_group(const struct planner *p, const char *backstore, const char *group);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds and checks the storage behind each backstore of a configuration. */
 #include <errno.h>
 
-#include "kernel/storage.h"
-#include "plan/resolve.h"
 #include "file/store.h"
+#include "kernel/storage.h"
 #include "kernel/tree.h"
+#include "plan/resolve.h"
 
 struct resolver {
 	const struct model *model, *live;
@@ -29,7 +30,7 @@ static int check_free(const struct resolver *r, const struct backstore *b)
 	const struct backstore *holder = live_holder(r, b);
 	__autofree char *user = NULL;
 
-	/* Those after @b have no storage yet, unless they are running. */
+	/* The backstores after @b have not been resolved yet, so each pair is compared once. */
 	vec_for_each(other, &r->model->backstores)
 		if (other != b && storage_eq(&other->storage, &b->storage))
 			return refuse(r, b, "%s is backstore \"%s\" already; use that one", b->path,
@@ -66,7 +67,10 @@ static int check_identity(const struct resolver *r, struct backstore *b)
 
 	if (b->storage.inode)
 		return wanted ? refuse(r, b, "%s is a file, not the disk %s", b->path, wanted) : 0;
-	/* What a verb is told to add is meant as it is now. */
+	/*
+	 * A verb means whatever device is at the path now. Only a file is compared
+	 * with our notes.
+	 */
 	if (!wanted && r->model->file)
 		wanted = known_device_id(&r->known, b);
 	/* The initiators may reformat a disk while we serve it; it is still the same one. */
@@ -133,7 +137,7 @@ static int resolve(const struct resolver *r, struct backstore *b)
 	return 0;
 }
 
-/* A running disk stays as it is, and so its LUNs can only be in the groups that it has. */
+/* Replaces @b with the running backstore. LUNs leave any ALUA group that it lacks. */
 static void keep_running(struct model *model, struct backstore *b, const struct backstore *running)
 {
 	for (size_t i = b->groups.count; i--;)

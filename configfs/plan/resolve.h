@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Between what a file says and the devices that this machine has. */
-#ifndef CONFIGFS_RESOLVE_H
-#define CONFIGFS_RESOLVE_H
+#ifndef CONFIGFS_PLAN_RESOLVE_H
+#define CONFIGFS_PLAN_RESOLVE_H
 
 #include "model/model.h"
 

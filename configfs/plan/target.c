@@ -6,7 +6,7 @@
 #include "plan/planner.h"
 #include "util/sys.h"
 
-/* One target in both models.  Where it is missing from one, that side is empty. */
+/* One target as it runs and as it is wanted. A side on which it does not exist is empty. */
 struct pair {
 	struct planner *p;
 	const struct target *from, *to;
@@ -174,7 +174,10 @@ static void build_mapping(struct pair *t, const char *title, const char *acl_dir
 static void make_acl(struct pair *t, const char *title, const char *dir, const struct acl *acl)
 {
 	const struct attr_def *match = attr_find(acl_attrs, "match");
-	/* Only a rollback remakes an ACL whose name says it all. */
+	/*
+	 * An ACL that is named by an address needs no "match" or "source". Only a
+	 * rollback makes one.
+	 */
 	bool has_attrs = t->p->from->driver != DRIVER_IN_TREE &&
 			 (!acl->dir || !strcasecmp(acl->dir, acl->id) ||
 			  !attrs_get(&acl->attrs, "source"));
@@ -229,7 +232,7 @@ static void make_target(struct pair *t)
 	plan_change(t->p, ACTION_ADD, "%s", t->title);
 	parent_step(t, STEP_MKDIR_SHARED);
 	plan_step(t->p, STEP_MKDIR, NULL, "%s", t->dir);
-	/* The title has shown the label already. */
+	/* The label is part of the line that was just added, so it gets no line of its own. */
 	attrs_set(&now, label, attrs_get(&t->to->attrs, label->key));
 	plan_attrs(t->p, NULL, t->dir, target_attrs, &no_target.attrs, &now);
 	plan_attrs(t->p, t->title, t->dir, target_attrs, &now, &t->to->attrs);
@@ -311,7 +314,10 @@ static void prune_unless_started(struct pair *t)
 
 void plan_prune_targets(struct planner *p)
 {
-	/* This closes all their sessions together, and keeps the hosts from coming back. */
+	/*
+	 * Disabling the targets first closes all their sessions at once, and keeps
+	 * the hosts from logging in again.
+	 */
 	vec_for_each(target, &p->from->targets)
 		visit(p, target, stop_target);
 	vec_for_each(target, &p->from->targets)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Allocation that cannot fail, growing arrays, lists of strings and lists of errors. */
 #include <err.h>
 #include <stdio.h>
 
@@ -95,7 +96,7 @@ void *vec_grow(void *items, size_t *count, size_t size)
 	char *array;
 
 	memcpy(&array, items, sizeof(array));
-	/* The capacity is implied: at least the next power of two. */
+	/* No capacity is stored: the array doubles whenever its count reaches a power of two. */
 	if (!(used & (used - 1)))
 		array = must(reallocarray(array, used ? used * 2 : 1, size));
 	memcpy(items, &array, sizeof(array));

@@ -5,8 +5,8 @@
  * Allocation never fails: it ends the process instead.  That is safe because
  * a change that stops anywhere is completed by running it again.
  */
-#ifndef CONFIGFS_BASE_H
-#define CONFIGFS_BASE_H
+#ifndef CONFIGFS_UTIL_BASE_H
+#define CONFIGFS_UTIL_BASE_H
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -31,7 +31,7 @@ static inline void free_indirect(void *variable)
 }
 
 __attribute__((__returns_nonnull__)) void *xzalloc(size_t bytes);
-char *xstrdup(const char *text);	/* NULL stays NULL */
+char *xstrdup(const char *text);	/* returns NULL for NULL */
 char *xstrndup(const char *text, size_t len);
 __printf(1, 2) char *xasprintf(const char *fmt, ...);
 __printf(1, 0) char *xvasprintf(const char *fmt, va_list ap);

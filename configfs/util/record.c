@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses the key=value lines of the driver's files in /proc. */
 #include <errno.h>
 
 #include "util/record.h"

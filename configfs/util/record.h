@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The driver's lists in /proc/driver/ib_srpt: a record of key=value a line. */
-#ifndef CONFIGFS_RECORD_H
-#define CONFIGFS_RECORD_H
+#ifndef CONFIGFS_UTIL_RECORD_H
+#define CONFIGFS_UTIL_RECORD_H
 
 #include "util/base.h"
 
@@ -25,7 +25,7 @@ void records_parse(struct records *records, const char *text);
 int records_read(struct records *records, const char *name);
 void records_free(struct records *records);
 
-/* NULL, or 0, if the key is missing or has no value. */
+/* These return NULL or 0 if the key is missing or has no value. */
 const char *record_get(const struct record *record, const char *key);
 uint64_t record_u64(const struct record *record, const char *key);
 bool record_is(const struct record *record, const char *key, const char *value);

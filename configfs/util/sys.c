@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads and writes small files in sysfs, procfs and configfs. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -29,7 +30,7 @@ static __printf(1, 0) char *vpath(const char *fmt, va_list ap)
 	return xasprintf("%s%s", root_dir, path);
 }
 
-/* The rooted path that a function's own format and arguments spell. */
+/* Formats the calling function's own "fmt, ..." arguments, and puts the root in front. */
 #define path_from_args(fmt) ({		\
 	va_list ap_;			\
 	char *path_;			\

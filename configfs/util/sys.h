@@ -6,8 +6,8 @@
  * another folder with sys_set_root().  Functions that return int give 0 or a
  * negative errno.
  */
-#ifndef CONFIGFS_SYS_H
-#define CONFIGFS_SYS_H
+#ifndef CONFIGFS_UTIL_SYS_H
+#define CONFIGFS_UTIL_SYS_H
 
 #include <stdio.h>
 
@@ -20,7 +20,7 @@
 #define RDMA_DIR	"/sys/class/infiniband"
 
 void sys_set_root(const char *root);
-const char *sys_root(void);		/* "" unless moved */
+const char *sys_root(void);		/* "" except in tests */
 
 /* The path with the root in front, for callers that open it themselves. */
 __printf(1, 2) char *sys_path(const char *fmt, ...);

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Checks and escapes text, and suggests the word that a typo was meant to be. */
 #include <ctype.h>
 #include <stdio.h>
 #include <sys/param.h>
 
 #include "util/text.h"
 
-#define MAX_SLIPS		2
+#define MAX_TYPOS		2
 #define MAX_CHOICES_SHOWN	12
 
 /* Returns the length of the character at @text, or 0 if it is malformed or a control. */
@@ -74,13 +75,13 @@ char *text_trim(const char *text)
 	return xstrndup(text, len);
 }
 
-/* The edit distance, ignoring case, if it is at most MAX_SLIPS; or more. */
-static size_t slips(const char *a, const char *b)
+/* Returns the edit distance, ignoring case. Any result above MAX_TYPOS only means "too far". */
+static size_t edit_distance(const char *a, const char *b)
 {
 	size_t a_len = strlen(a), b_len = strlen(b);
 	__autofree size_t *row = NULL;
 
-	if (a_len > b_len + MAX_SLIPS || b_len > a_len + MAX_SLIPS || b_len > UINT8_MAX)
+	if (a_len > b_len + MAX_TYPOS || b_len > a_len + MAX_TYPOS || b_len > UINT8_MAX)
 		return SIZE_MAX;
 	row = xzalloc((b_len + 1) * sizeof(*row));
 	for (size_t j = 0; j <= b_len; j++)
@@ -101,12 +102,12 @@ static size_t slips(const char *a, const char *b)
 char *text_suggest(const struct strings *choices, const char *word)
 {
 	struct strings shown = { choices->item, MIN(choices->count, MAX_CHOICES_SHOWN) };
-	size_t fewest = MAX_SLIPS + 1;
+	size_t fewest = MAX_TYPOS + 1;
 	__autofree char *list = NULL;
 	const char *best = NULL;
 
 	vec_for_each(choice, choices) {
-		size_t count = slips(word, *choice);
+		size_t count = edit_distance(word, *choice);
 
 		if (count < fewest && count < strlen(word)) {
 			fewest = count;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "acl" verbs, which say which hosts may log in to a target. */
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 

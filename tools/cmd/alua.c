@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "alua" verbs, which manage a backstore's target port groups. */
 #include <inttypes.h>
 
 #include "cmd/show.h"

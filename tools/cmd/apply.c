@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "apply" verb, which makes the kernel match a file. */
 #include "cmd/edit.h"
-#include "file/file.h"
-#include "output.h"
 #include "cmd/saved.h"
-#include "file/store.h"
 #include "cmd/verbs.h"
+#include "file/file.h"
+#include "file/store.h"
+#include "output.h"
 
 static void remember(struct edit *edit)
 {

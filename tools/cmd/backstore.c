@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "backstore" verbs, which make, change and remove disks. */
 #include "cmd/newdisk.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
@@ -7,7 +8,7 @@ static int add(struct edit *edit)
 {
 	const struct args *args = edit->args;
 	const char *second = arg_operand(args, 1);
-	/* A setting has no slash before its equals sign; a path that has one can be given so. */
+	/* The second operand is a path unless it looks like KEY=VALUE. A key never has a slash. */
 	bool has_path = second && second[strcspn(second, "=/")] != '=';
 	struct backstore *b;
 	int status = new_disk(edit, arg_operand(args, 0), has_path ? second : NULL, &b);

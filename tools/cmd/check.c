@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "check" verb, which finds what "apply" would refuse. */
+#include "cmd/saved.h"
+#include "cmd/verbs.h"
 #include "file/file.h"
+#include "kernel/tree.h"
 #include "output.h"
 #include "plan/plan.h"
 #include "plan/resolve.h"
-#include "cmd/saved.h"
-#include "kernel/tree.h"
-#include "cmd/verbs.h"
 
-/* All that apply does before its first change. */
+/* Makes all the checks that "apply" makes before its first change. */
 static void check_machine(struct model *model, struct strings *errors)
 {
 	struct plan plan = {};

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "clear" verb, which removes every target so that the module can be unloaded. */
 #include <unistd.h>
 
-#include "kernel/driver.h"
 #include "cmd/show.h"
-#include "file/store.h"
 #include "cmd/verbs.h"
+#include "file/store.h"
+#include "kernel/driver.h"
 
-/* This is before the lock is taken, so that a question left open blocks nobody. */
+/* The question is asked before the lock is taken, so that an unanswered one blocks nobody. */
 static int confirm(struct view *view)
 {
 	__autofree char *answer = NULL;

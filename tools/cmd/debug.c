@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <strings.h>
 
+#include "cmd/verbs.h"
 #include "kernel/driver.h"
 #include "output.h"
 #include "util/sys.h"
-#include "cmd/verbs.h"
 
-/* Unlike its twin in debugfs, this is there under lockdown. */
+/* Kernel lockdown blocks the file of the same name in debugfs, but not this one. */
 #define CONTROL "/proc/dynamic_debug/control"
 
 static const char *const areas[] = { "cm", "login", "discovery", "tmf" };

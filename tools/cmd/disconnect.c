@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "disconnect" verb, which closes sessions. */
 #include <errno.h>
 
 #include "cmd/show.h"
@@ -22,7 +23,7 @@ static int close_session(const struct session *session)
 	__autofree char *host = session_host(session);
 	int err = session_close(session);
 
-	/* One that has gone by itself meanwhile is as closed as any. */
+	/* ENOENT means that the session has ended by itself meanwhile. */
 	if (err && err != -ENOENT)
 		return fail("cannot close session %s of %s: %s", number, host, strerror(-err));
 	print_line("Closed session %s of %s.", number, host);

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "doctor/doctor.h"
+/* The "doctor" verb, which runs the checks in doctor/ and prints their findings. */
 #include "cmd/verbs.h"
+#include "doctor/doctor.h"
 
-/* From the bottom up, so that causes are listed before their effects. */
-static void check_host(const struct patient *patient)
+/* The lowest layers are checked first, so that causes are listed before their effects. */
+static void check_host(const struct machine *machine)
 {
-	check_driver(patient);
-	check_ports(patient);
-	check_links(patient);
-	check_portals(patient);
-	check_counters(patient);
-	check_targets(patient);
-	check_logins(patient);
+	check_driver(machine);
+	check_ports(machine);
+	check_links(machine);
+	check_portals(machine);
+	check_counters(machine);
+	check_targets(machine);
+	check_logins(machine);
 }
 
 static int print_result(const struct report *report, bool json)
@@ -34,19 +35,19 @@ static int run_doctor(const struct args *args)
 	const char *address = arg_operand(args, 0);
 	struct strings errors = {};
 	struct report report = {};
-	struct patient patient;
+	struct machine machine;
 	int status = EXIT_OK;
 
-	if (patient_read(&patient, &report, &errors))
+	if (machine_read(&machine, &report, &errors))
 		status = fail_with(&errors);
 	else if (!address)
-		check_host(&patient);
-	else if (!check_peer(&patient, address))
+		check_host(&machine);
+	else if (!check_peer(&machine, address))
 		status = usage_error(args, "\"%s\" is not an IP address, a GID or a port GUID",
 				     address);
 	if (!status)
 		status = print_result(&report, arg_flag(args, "json"));
-	patient_free(&patient);
+	machine_free(&machine);
 	report_free(&report);
 	return status;
 }

@@ -1,19 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Takes a verb's change through checking, planning, running and reporting. */
 #include <signal.h>
 #include <unistd.h>
 
-#include "model/derive.h"
-#include "kernel/driver.h"
 #include "cmd/edit.h"
+#include "cmd/saved.h"
+#include "file/store.h"
+#include "kernel/driver.h"
+#include "kernel/session.h"
+#include "kernel/tree.h"
+#include "model/derive.h"
+#include "model/validate.h"
 #include "output.h"
 #include "plan/resolve.h"
-#include "cmd/saved.h"
-#include "kernel/session.h"
-#include "file/store.h"
-#include "kernel/tree.h"
-#include "model/validate.h"
 
-/* A plan with fewer changes is over before anyone wonders. */
+/* A plan with fewer changes ends too soon to need a progress counter. */
 #define MIN_CHANGES_FOR_PROGRESS 200
 
 const struct verb_option edit_options[] = { EDIT_OPTIONS };
@@ -134,7 +135,7 @@ static int prepare(struct edit *edit)
 	return EXIT_OK;
 }
 
-/* Emptying the configuration also works under the in-tree driver: that is how one leaves it. */
+/* Only removing things also works under the in-tree driver, so that it can be unloaded. */
 static bool needs_our_driver(const struct edit *edit)
 {
 	vec_for_each(change, &edit->plan.changes)

@@ -3,8 +3,8 @@
  * Every verb that changes something edits a copy of the running model.  What
  * follows is common to all: check, plan, show, run or roll back, and report.
  */
-#ifndef TOOLS_EDIT_H
-#define TOOLS_EDIT_H
+#ifndef TOOLS_CMD_EDIT_H
+#define TOOLS_CMD_EDIT_H
 
 #include "plan/plan.h"
 #include "verb.h"

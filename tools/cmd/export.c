@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a device to a host in one step. */
+/* The "export" verb, which makes a backstore, targets, LUNs and ACLs in one step. */
 #include <ctype.h>
 #include <ifaddrs.h>
 #include <netdb.h>
 
-#include "model/derive.h"
 #include "cmd/login_lines.h"
 #include "cmd/newdisk.h"
 #include "cmd/show.h"
-#include "util/text.h"
-#include "kernel/tree.h"
 #include "cmd/verbs.h"
+#include "kernel/tree.h"
+#include "model/derive.h"
+#include "util/text.h"
 
 struct export {
 	struct edit *edit;
 	const char *path;
 	struct strings hosts, ports, portals;
-	struct strings targets;		/* ID/TPG, which stays valid as the model grows */
+	struct strings targets;		/* each as ID/TPG, since pointers into the model move */
 	struct rdma_ports hardware;
 	char *backstore;
 };
@@ -137,7 +137,10 @@ static int choose_portal_target(struct export *e, const char *word)
 	return parse_setting(args, setting, target_attrs, NULL, &target->attrs);
 }
 
-/* Every InfiniBand port; without one, wherever an earlier export listens. */
+/*
+ * Chooses a target for each InfiniBand port or, if there is none, those that
+ * --listen made earlier.
+ */
 static int choose_default_targets(struct export *e)
 {
 	vec_for_each(port, &e->hardware)
@@ -223,7 +226,7 @@ static int choose_backstore(struct export *e)
 	return new_disk(e->edit, e->backstore, e->path, &b);
 }
 
-/* One number on every path, as some initiators' multipath requires. */
+/* A disk gets the same number on every target, as some initiators' multipath requires. */
 static uint64_t common_lun_number(const struct export *e, const struct targets *targets)
 {
 	uint64_t number = 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses the commands with which each allowed host can log in. */
 #include <inttypes.h>
 
 #include "cmd/login_lines.h"
@@ -27,7 +28,10 @@ static void advise_host(struct advice *advice, const struct target *target, cons
 	vec_for_each(info, &target->login_info)
 		has_portal |= !!strstr(*info, ",dest=");
 	vec_for_each(info, &target->login_info) {
-		/* A portal is there to be used, and an address matches only through one. */
+		/*
+		 * If the target has a portal, print only that, since an ACL by
+		 * address matches no other login.
+		 */
 		if (strstr(*info, ",dest=") || (exact && !has_portal))
 			add_login(advice, *info, exact ? host->id.high : 0);
 		else if (!has_portal)

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef TOOLS_LOGIN_H
-#define TOOLS_LOGIN_H
+/* What to type on an initiator. */
+#ifndef TOOLS_CMD_LOGIN_LINES_H
+#define TOOLS_CMD_LOGIN_LINES_H
 
 #include "cmd/lookup.h"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Finds the targets, backstores, LUNs and hosts that the command line names. */
 #include <inttypes.h>
 
 #include "cmd/lookup.h"

@@ -3,8 +3,8 @@
  * From words on the command line to objects in a model.  Each function reports
  * its own failure, and then returns NULL or an exit code.
  */
-#ifndef TOOLS_LOOKUP_H
-#define TOOLS_LOOKUP_H
+#ifndef TOOLS_CMD_LOOKUP_H
+#define TOOLS_CMD_LOOKUP_H
 
 #include "cmd/edit.h"
 #include "model/host.h"
@@ -19,9 +19,9 @@ int lookup_targets(const struct model *model, const char *word, struct targets *
 /* Calls @fn for each wanted target that the first operand names, until one fails. */
 int edit_targets(const struct args *args, int (*fn)(struct edit *edit, struct target *target));
 
-/* One of ours, or with @any also one that nothing of ours has used yet. */
+/* Finds one of our backstores. With @any it also finds another program's. */
 struct backstore *lookup_backstore(const struct model *model, const char *name, bool any);
-/* By number or by backstore. */
+/* Finds a LUN by its number or by its backstore's name. */
 struct lun *lookup_lun(const struct target *target, const char *word);
 /* By label, host or ID. */
 struct acl *lookup_acl(const struct target *target, const char *word);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "lun" verbs, which put disks on a target and give them to hosts. */
 #include <inttypes.h>
 
 #include "cmd/show.h"

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Prometheus's text format, version 0.0.4. */
+/* The "metrics" verb, which prints Prometheus's text format, version 0.0.4. */
 #include <inttypes.h>
 
 #include "cmd/show.h"
-#include "util/text.h"
 #include "cmd/verbs.h"
+#include "util/text.h"
 
 struct metric {
 	const char *name, *key, *help;
@@ -38,7 +38,7 @@ static void declare(const char *name, const char *help)
 
 static void add_label(char **labels, const char *name, const char *value)
 {
-	/* Twice, because the format has no \xNN: its backslash must be escaped too. */
+	/* The format has no \xNN, so the backslashes that printable() adds are escaped in turn. */
 	__autofree char *safe = printable(value ? value : "");
 	__autofree char *quoted = text_escape(safe, "\\\"");
 

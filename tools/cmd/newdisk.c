@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Makes a new backstore from a path and the options on the command line. */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "model/derive.h"
-#include "kernel/storage.h"
 #include "cmd/newdisk.h"
+#include "kernel/storage.h"
+#include "model/derive.h"
 #include "output.h"
 #include "util/size.h"
 
@@ -28,7 +29,7 @@ struct backstore *backstore_at(const struct model *model, const char *path)
 	return NULL;
 }
 
-/* It is sparse, and private, for it will hold somebody's disk. */
+/* The file is sparse, and only root may read it, since it will hold a host's data. */
 static int create_file(struct edit *edit, const char *path, uint64_t bytes)
 {
 	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -43,7 +44,7 @@ static int create_file(struct edit *edit, const char *path, uint64_t bytes)
 	return status;
 }
 
-/* The last part is kept as given: a link there is likely the stable name. */
+/* Only the folder is resolved. If the last part is a link, it is probably the stable name. */
 static char *absolute_path(const char *path)
 {
 	__autofree char *dir = xasprintf("%.*s.", (int)(basename(path) - path), path);

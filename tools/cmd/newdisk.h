@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A backstore from the command line, for "export" and "backstore add". */
-#ifndef TOOLS_NEWDISK_H
-#define TOOLS_NEWDISK_H
+#ifndef TOOLS_CMD_NEWDISK_H
+#define TOOLS_CMD_NEWDISK_H
 
 #include "cmd/edit.h"
 

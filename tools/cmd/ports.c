@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "ports" verb, which lists the RDMA ports. */
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "rejects" verb, which prints the driver's journal with a fix for each record. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -6,15 +7,15 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "kernel/driver.h"
-#include "finding.h"
 #include "cmd/remedy.h"
-#include "util/sys.h"
-#include "kernel/tree.h"
 #include "cmd/verbs.h"
+#include "finding.h"
+#include "kernel/driver.h"
+#include "kernel/tree.h"
+#include "util/sys.h"
 
 #define MAX_JOURNAL_BYTES	(16 << 20)
-/* Between two batches, so that the driver folds a storm before we print it. */
+/* The pause between two reads lets the driver merge a burst of repeats into one record. */
 #define FOLLOW_PAUSE_MS		500
 
 struct time_text {
@@ -124,7 +125,7 @@ static void print_records(struct listing *listing, const struct records *records
 }
 
 /* The file's position is a sequence number, so each call gets only what is new. */
-static int print_news(struct listing *listing)
+static int print_new_records(struct listing *listing)
 {
 	struct strings errors = {};
 	struct records records = {};
@@ -154,7 +155,7 @@ static int follow(struct listing *listing)
 		poll(NULL, 0, FOLLOW_PAUSE_MS);
 		if (TEMP_FAILURE_RETRY(poll(&journal, 1, -1)) < 0)
 			return fail("cannot wait for the journal: %s", strerror(errno));
-		status = print_news(listing);
+		status = print_new_records(listing);
 	}
 	return status;
 }
@@ -186,7 +187,7 @@ static int run_rejects(const struct args *args)
 	if (listing.fd < 0)
 		return fail_to_open(errno);
 	tzset();
-	status = print_news(&listing);
+	status = print_new_records(&listing);
 	if (!status && listing.follow)
 		status = follow(&listing);
 	else if (!status && !listing.json && !listing.printed)

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Chooses the command that would fix a failed login or a lost channel. */
 #include <inttypes.h>
 
-#include "output.h"
 #include "cmd/remedy.h"
-#include "cmd/subject.h"
+#include "cmd/target_query.h"
+#include "output.h"
 #include "util/sys.h"
 
 #define PARAMETERS_DIR	"/sys/module/ib_srpt/parameters"
@@ -11,7 +12,7 @@
 struct incident {
 	const struct record *record;
 	const struct target *target;
-	const char *operand;		/* the target's */
+	const char *operand;		/* the word that names @target in a command */
 	struct remedy *remedy;
 };
 
@@ -51,13 +52,13 @@ static void allow_host(const struct incident *incident)
 {
 	const char *initiator = detail(incident, "initiator");
 	struct host host, other;
-	const struct acl *namesake;
+	const struct acl *same_name;
 	struct id128 id;
 
 	if (!id_parse(initiator, &id))
 		return;
 	host = (struct host){ .kind = HOST_GUID, .id.low = id.low };
-	namesake = acl_find_host(incident->target, &host);
+	same_name = acl_find_host(incident->target, &host);
 	incident->remedy->fixed = attrs_get(&incident->target->attrs, "generate_node_acls");
 	vec_for_each(acl, &incident->target->acls)
 		if (acl_to_host(acl, &other) &&
@@ -66,10 +67,10 @@ static void allow_host(const struct incident *incident)
 	if (incident->remedy->fixed)
 		return;
 
-	if (namesake && !attrs_get(&namesake->attrs, "match"))
+	if (same_name && !attrs_get(&same_name->attrs, "match"))
 		offer(incident, "lets this host's ACL admit it with any extension",
-		      "srptctl acl set %s %s match=guid", incident->operand, namesake->id);
-	else if (namesake || !id.low)
+		      "srptctl acl set %s %s match=guid", incident->operand, same_name->id);
+	else if (same_name || !id.low)
 		offer(incident, "gives this initiator port every LUN of the target",
 		      "srptctl acl add %s 0x%016" PRIx64 "%016" PRIx64, incident->operand, id.high,
 		      id.low);
@@ -219,7 +220,7 @@ static void show_backstores(const struct incident *incident)
 	offer(incident, "shows which devices to check", "srptctl backstore list");
 }
 
-/* A cause that is not here passes by itself, or only the initiator can mend it. */
+/* A cause that is not listed here goes away by itself, or can only be fixed on the initiator. */
 static const struct {
 	const char *cause;
 	void (*find)(const struct incident *incident);

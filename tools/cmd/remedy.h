@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* From a record of the driver's journal to the command that would fix it. */
-#ifndef TOOLS_REMEDY_H
-#define TOOLS_REMEDY_H
+#ifndef TOOLS_CMD_REMEDY_H
+#define TOOLS_CMD_REMEDY_H
 
 #include "model/model.h"
 #include "util/record.h"

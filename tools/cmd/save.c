@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "save" verb. */
 #include "cmd/edit.h"
 #include "cmd/saved.h"
 #include "cmd/verbs.h"

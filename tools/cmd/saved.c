@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Saves the running configuration, and compares it with the saved one. */
 #include <unistd.h>
 
-#include "kernel/storage.h"
+#include "cmd/saved.h"
 #include "file/file.h"
+#include "file/store.h"
+#include "kernel/storage.h"
+#include "kernel/tree.h"
 #include "output.h"
 #include "plan/plan.h"
 #include "plan/resolve.h"
-#include "cmd/saved.h"
-#include "file/store.h"
 #include "util/sys.h"
-#include "kernel/tree.h"
 #include "verb.h"
 
 char *saved_path(const char *path)
@@ -46,8 +47,8 @@ static int keep_skipped(struct model *saved, const char *path)
 	return status;
 }
 
-/* The file is still worth having, but its owner must hear of these before a reboot does. */
-static void warn_of_weaknesses(const struct model *saved, const char *path, const char *text)
+/* These do not stop the save, but the user should hear of them before the next boot. */
+static void warn_before_reboot(const struct model *saved, const char *path, const char *text)
 {
 	struct strings errors = {};
 	struct model parsed;
@@ -67,7 +68,7 @@ static int write_model(const struct model *saved, const char *path)
 	__autofree char *text = file_format(saved);
 	struct strings errors = {};
 
-	warn_of_weaknesses(saved, path, text);
+	warn_before_reboot(saved, path, text);
 	if (str_eq(path, "-")) {
 		fputs(text, stdout);
 		return EXIT_OK;
@@ -104,7 +105,10 @@ int saved_write(const char *given_path, bool forced, bool edited)
 	return status;
 }
 
-/* apply leaves alone a probed attribute that the file omits, but a reboot would not. */
+/*
+ * "apply" leaves an ATTR_PROBED attribute alone if the file omits it, but a reboot
+ * resets it. So the comparison uses the defaults.
+ */
 static void assume_fresh_boot(struct model *saved, const struct model *live)
 {
 	vec_for_each(b, &saved->backstores) {

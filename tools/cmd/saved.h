@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The saved configuration, against the running one. */
-#ifndef TOOLS_SAVED_H
-#define TOOLS_SAVED_H
+#ifndef TOOLS_CMD_SAVED_H
+#define TOOLS_CMD_SAVED_H
 
 #include "util/base.h"
 

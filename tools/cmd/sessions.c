@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "sessions" verb, which lists who is logged in. */
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 

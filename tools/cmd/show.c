@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+/* What the verbs that list things share: reading the kernel, and formatting values. */
 #include <inttypes.h>
 
-#include "kernel/storage.h"
 #include "cmd/show.h"
+#include "kernel/storage.h"
 #include "kernel/tree.h"
 
 const struct verb_option list_options[] = { OPTION_JSON, {} };

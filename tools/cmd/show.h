@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How objects are listed.  One has the same JSON wherever it appears. */
-#ifndef TOOLS_SHOW_H
-#define TOOLS_SHOW_H
+/* What the verbs that list things share. An object has the same JSON in every list. */
+#ifndef TOOLS_CMD_SHOW_H
+#define TOOLS_CMD_SHOW_H
 
 #include "cmd/lookup.h"
-#include "output.h"
 #include "kernel/ports.h"
 #include "kernel/session.h"
+#include "output.h"
 #include "table.h"
 
 extern const struct verb_option list_options[];
@@ -25,7 +25,7 @@ struct view {
 enum view_flags {
 	VIEW_TARGET_OPERAND = 1,	/* the first operand, if any, selects the targets */
 	VIEW_SETTINGS = 2,		/* text also needs the backstores' settings */
-	VIEW_SESSIONS = 4,		/* pointless under a driver that does not list them */
+	VIEW_SESSIONS = 4,		/* fail under a driver that lists no sessions */
 };
 
 /* Reads the kernel, calls @show, prints what it filled, and returns the exit code. */

@@ -1,56 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "status" verb, which draws each target as a tree. */
 #include <inttypes.h>
 
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 
-/* A target's subtree, a line each, gathered first so that its last branch is known. */
-struct twig {
+/*
+ * One line of a target's tree. All are collected before any is printed, since the
+ * last child of a node is drawn differently.
+ */
+struct node {
 	unsigned int depth;
 	char *text;
 	const char *alert;
 };
 
-struct twigs {
-	struct twig *item;
+struct nodes {
+	struct node *item;
 	size_t count;
 };
 
-static __printf(3, 4) struct twig *add_twig(struct twigs *twigs, unsigned int depth,
+static __printf(3, 4) struct node *add_node(struct nodes *nodes, unsigned int depth,
 					    const char *fmt, ...)
 {
-	struct twig *twig = vec_push(twigs);
+	struct node *node = vec_push(nodes);
 	va_list ap;
 
-	twig->depth = depth;
+	node->depth = depth;
 	va_start(ap, fmt);
-	twig->text = xvasprintf(fmt, ap);
+	node->text = xvasprintf(fmt, ap);
 	va_end(ap);
-	return twig;
+	return node;
 }
 
-static bool more_follow(const struct twigs *twigs, const struct twig *twig, unsigned int depth)
+static bool more_follow(const struct nodes *nodes, const struct node *node, unsigned int depth)
 {
-	while (++twig < twigs->item + twigs->count && twig->depth >= depth)
-		if (twig->depth == depth)
+	while (++node < nodes->item + nodes->count && node->depth >= depth)
+		if (node->depth == depth)
 			return true;
 	return false;
 }
 
-static void print_and_free_twigs(struct twigs *twigs)
+static void print_and_free_tree(struct nodes *nodes)
 {
-	vec_for_each(twig, twigs) {
-		__autofree char *text = printable(twig->text);
+	vec_for_each(node, nodes) {
+		__autofree char *text = printable(node->text);
 
-		if (twig->depth)
-			fputs(more_follow(twigs, twig, 0) ? "|  " : "   ", stdout);
-		printf("%s %s", more_follow(twigs, twig, twig->depth) ? "|-" : "`-", text);
-		if (twig->alert)
-			print_coloured(COLOUR_YELLOW, twig->alert);
+		if (node->depth)
+			fputs(more_follow(nodes, node, 0) ? "|  " : "   ", stdout);
+		printf("%s %s", more_follow(nodes, node, node->depth) ? "|-" : "`-", text);
+		if (node->alert)
+			print_coloured(COLOUR_YELLOW, node->alert);
 		putchar('\n');
-		free(twig->text);
+		free(node->text);
 	}
-	free(twigs->item);
+	free(nodes->item);
 }
 
 static char *describe_backstore(const struct backstore *b)
@@ -69,50 +73,50 @@ static const char *or_dash(const char *text)
 	return text ? text : "-";
 }
 
-static void add_sessions(struct twigs *twigs, const struct view *view, const struct target *target,
+static void add_sessions(struct nodes *nodes, const struct view *view, const struct target *target,
 			 const struct acl *acl)
 {
 	vec_for_each(session, &view->sessions.list) {
 		const struct record *record = session->record;
 		__autofree char *age = show_seconds(record_u64(record, "age_s"));
 		uint64_t channels = record_u64(record, "channels");
-		struct twig *twig;
+		struct node *node;
 
 		if (session->target != target || session->acl != acl)
 			continue;
-		twig = add_twig(twigs, 1, "session %" PRIu64 ": %s from %s on %s, %" PRIu64 " channel%s, %s",
+		node = add_node(nodes, 1, "session %" PRIu64 ": %s from %s on %s, %" PRIu64 " channel%s, %s",
 				record_u64(record, "session"),
 				or_dash(record_get(record, "initiator")),
 				or_dash(record_get(record, "peer")),
 				or_dash(record_get(record, "port")),
 				channels, channels == 1 ? "" : "s", age);
 		if (record_is(record, "state", "closing"))
-			twig->alert = ", closing";
+			node->alert = ", closing";
 		else if (!record_u64(record, "luns"))
-			twig->alert = ", sees no disk";
+			node->alert = ", sees no disk";
 	}
 }
 
-static void add_hosts(struct twigs *twigs, const struct view *view, const struct target *target)
+static void add_hosts(struct nodes *nodes, const struct view *view, const struct target *target)
 {
 	vec_for_each(acl, &target->acls) {
 		const char *label = attrs_get(&acl->attrs, "label");
 		__autofree char *host = acl_host_text(acl);
 		__autofree char *name = label ? xasprintf("%s (%s)", label, host) : xstrdup(host);
 		__autofree char *luns = show_mappings(target, acl);
-		struct twig *twig = add_twig(twigs, 0, "host %s: %s", name, luns ? luns : "");
+		struct node *node = add_node(nodes, 0, "host %s: %s", name, luns ? luns : "");
 
 		if (!luns)
-			twig->alert = "no LUNs; give it one with 'srptctl lun map'";
-		add_sessions(twigs, view, target, acl);
+			node->alert = "no LUNs; give it one with 'srptctl lun map'";
+		add_sessions(nodes, view, target, acl);
 	}
 	if (attrs_get(&target->attrs, "generate_node_acls"))
-		add_twig(twigs, 0, "any other host: ")->alert =
+		add_node(nodes, 0, "any other host: ")->alert =
 			attrs_get(&target->attrs, "demo_mode_write_protect") ?
 			"every LUN, read-write" : "every LUN, read-only";
 	else if (!target->acls.count)
-		add_twig(twigs, 0, "no hosts: ")->alert = "allow one with 'srptctl acl add'";
-	add_sessions(twigs, view, target, NULL);
+		add_node(nodes, 0, "no hosts: ")->alert = "allow one with 'srptctl acl add'";
+	add_sessions(nodes, view, target, NULL);
 }
 
 static enum colour state_colour(const char *state)
@@ -128,7 +132,7 @@ static void print_target(const struct view *view, const struct target *target)
 	__autofree char *title = target_title(target);
 	__autofree char *safe_title = printable(title);
 	__autofree char *state = printable(target_state(target));
-	struct twigs twigs = {};
+	struct nodes nodes = {};
 
 	fputs("\ntarget ", stdout);
 	print_coloured(COLOUR_BOLD, safe_title);
@@ -139,18 +143,18 @@ static void print_target(const struct view *view, const struct target *target)
 	putchar('\n');
 	for (size_t i = 0; i < ARRAY_SIZE(reach); i++)
 		if (attrs_get(&target->attrs, reach[i]))
-			add_twig(&twigs, 0, "%s: %s", reach[i],
+			add_node(&nodes, 0, "%s: %s", reach[i],
 				 attrs_get(&target->attrs, reach[i]));
 	vec_for_each(lun, &target->luns) {
 		__autofree char *text =
 			describe_backstore(backstore_find(&view->model, lun->backstore));
 
-		add_twig(&twigs, 0, "LUN %" PRIu64 ": %s", lun->number, text);
+		add_node(&nodes, 0, "LUN %" PRIu64 ": %s", lun->number, text);
 	}
 	if (!target->luns.count)
-		add_twig(&twigs, 0, "no LUNs: ")->alert = "add one with 'srptctl lun add'";
-	add_hosts(&twigs, view, target);
-	print_and_free_twigs(&twigs);
+		add_node(&nodes, 0, "no LUNs: ")->alert = "add one with 'srptctl lun add'";
+	add_hosts(&nodes, view, target);
+	print_and_free_tree(&nodes);
 }
 
 static void print_status(const struct view *view, const struct rdma_ports *ports)

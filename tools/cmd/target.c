@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/derive.h"
+/* The "target" verbs. */
 #include "cmd/login_lines.h"
 #include "cmd/show.h"
-#include "util/text.h"
 #include "cmd/verbs.h"
+#include "model/derive.h"
+#include "util/text.h"
 
 static int add(struct edit *edit)
 {

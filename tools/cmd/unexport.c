@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The "unexport" verb, which undoes "export". */
 #include "cmd/lookup.h"
 #include "cmd/newdisk.h"
-#include "output.h"
-#include "file/store.h"
 #include "cmd/verbs.h"
+#include "file/store.h"
+#include "output.h"
 
 /* With @prune, hosts and a target go too if this disk was all that they had. */
 static void unexport_from(struct model *model, struct target *target, const char *backstore,
@@ -49,7 +50,7 @@ static void note_ramdisk(struct edit *edit)
 	print_line("The ramdisk keeps its data; 'srptctl backstore remove %s' frees it.", name);
 }
 
-/* The path of a disk that has gone leads nowhere, but is still on record. */
+/* Finds a disk by name or by path, even if that path no longer exists. */
 static struct backstore *find_disk(const struct model *model, const char *word)
 {
 	struct backstore *b = backstore_find(model, word);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Each is defined in cmd/<first word>.c and listed in main.c. */
-#ifndef TOOLS_VERBS_H
-#define TOOLS_VERBS_H
+#ifndef TOOLS_CMD_VERBS_H
+#define TOOLS_CMD_VERBS_H
 
 #include "verb.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counters say little by their size, so they are read twice. */
+/* Looks for port counters that are rising. A total may be years old, so each is read twice. */
 #include <inttypes.h>
 #include <poll.h>
 #include <time.h>
@@ -78,7 +78,7 @@ static void take_sample(const struct rdma_port *port, struct sample *sample)
 	sample->ms = now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-static void compare(const struct patient *patient, const struct rdma_port *port,
+static void compare(const struct machine *machine, const struct rdma_port *port,
 		    const struct sample *before)
 {
 	struct sample after;
@@ -92,7 +92,7 @@ static void compare(const struct patient *patient, const struct rdma_port *port,
 
 		if (after.values[i] <= before->values[i] + allowed)
 			continue;
-		finding = report_add(patient->report, LEVEL_WARNING,
+		finding = report_add(machine->report, LEVEL_WARNING,
 				     trouble >= MANAGEMENT ? "mad-flood" : "errors-rising",
 				     "%s is rising on port %s", counters[i].file, port->name);
 		say_evidence(finding, "It went from %" PRIu64 " to %" PRIu64 " in %" PRIu64 " ms.",
@@ -101,9 +101,9 @@ static void compare(const struct patient *patient, const struct rdma_port *port,
 	}
 }
 
-void check_counters(const struct patient *patient)
+void check_counters(const struct machine *machine)
 {
-	const struct rdma_ports *ports = &patient->ports;
+	const struct rdma_ports *ports = &machine->ports;
 	__autofree struct sample *before = NULL;
 
 	if (!ports->count)
@@ -113,5 +113,5 @@ void check_counters(const struct patient *patient)
 		take_sample(&ports->item[i], &before[i]);
 	poll(NULL, 0, SAMPLE_MS);
 	for (size_t i = 0; i < ports->count; i++)
-		compare(patient, &ports->item[i], &before[i]);
+		compare(machine, &ports->item[i], &before[i]);
 }

@@ -155,20 +155,20 @@ static void check_ours(struct report *report, const struct installed *installed,
 	}
 }
 
-void check_driver(const struct patient *patient)
+void check_driver(const struct machine *machine)
 {
 	struct installed installed = {};
 
 	/* This machine's modules have nothing to do with a test's tree. */
 	if (*sys_root())
 		return;
-	read_installed(&installed, patient->live.driver != DRIVER_ABSENT);
-	if (patient->live.driver == DRIVER_ABSENT)
-		check_absent(patient->report, &installed);
-	else if (patient->live.driver == DRIVER_IN_TREE)
-		check_in_tree(patient->report, &installed);
+	read_installed(&installed, machine->live.driver != DRIVER_ABSENT);
+	if (machine->live.driver == DRIVER_ABSENT)
+		check_absent(machine->report, &installed);
+	else if (machine->live.driver == DRIVER_IN_TREE)
+		check_in_tree(machine->report, &installed);
 	else
-		check_ours(patient->report, &installed, patient->live.driver_version);
+		check_ours(machine->report, &installed, machine->live.driver_version);
 	free(installed.path);
 	free(installed.version);
 	free(installed.srcversion);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The IP side: interfaces above RDMA ports, and the addresses that targets listen on. */
+/* Checks the IP interfaces on RDMA ports, and the addresses that targets listen on. */
 #include <inttypes.h>
 #include <net/if.h>
 
@@ -9,11 +9,11 @@
 /* RoCE's headers take up to 96 bytes, so below this its MTU falls under the usual 1024. */
 #define LEAST_ROCE_MTU	1120
 
-static void report_no_group(const struct patient *patient, const struct link *link)
+static void report_no_group(const struct machine *machine, const struct link *link)
 {
 	__autofree char *broadcast = sys_read("/sys/class/net/%s/broadcast", link->name);
 	__autofree char *pkey = sys_read("/sys/class/net/%s/pkey", link->name);
-	struct finding *finding = report_add(patient->report, LEVEL_ERROR, "ipoib-no-group",
+	struct finding *finding = report_add(machine->report, LEVEL_ERROR, "ipoib-no-group",
 					     "%s has not joined its IPoIB broadcast group",
 					     link->name);
 
@@ -24,10 +24,10 @@ static void report_no_group(const struct patient *patient, const struct link *li
 	say_command(finding, "saquery -g");
 }
 
-static void report_small_mtu(const struct patient *patient, const struct link *link)
+static void report_small_mtu(const struct machine *machine, const struct link *link)
 {
 	__autofree char *name = shell_word(link->name);
-	struct finding *finding = report_add(patient->report, LEVEL_WARNING, "roce-mtu",
+	struct finding *finding = report_add(machine->report, LEVEL_WARNING, "roce-mtu",
 					     "%s has too small an MTU for RoCE packets of 1024 bytes",
 					     link->name);
 
@@ -37,13 +37,13 @@ static void report_small_mtu(const struct patient *patient, const struct link *l
 	say_command(finding, "ip link set %s mtu 1500", name);
 }
 
-bool check_link(const struct patient *patient, const struct link *link)
+bool check_link(const struct machine *machine, const struct link *link)
 {
 	__autofree char *name = shell_word(link->name);
 	struct finding *finding;
 
 	if (link->ipoib && !(link->flags & IFF_UP)) {
-		finding = report_add(patient->report, LEVEL_ERROR, "ipoib-down",
+		finding = report_add(machine->report, LEVEL_ERROR, "ipoib-down",
 				     "the IPoIB interface %s has an address, and is down",
 				     link->name);
 		say_evidence(finding, "It belongs to port %s.", link->port->name);
@@ -51,31 +51,31 @@ bool check_link(const struct patient *patient, const struct link *link)
 		say_command(finding, "ip link set %s up", name);
 		return false;
 	}
-	if (!check_port_state(patient, link->port))
+	if (!check_port_state(machine, link->port))
 		return false;
 	if (link->ipoib && !(link->flags & IFF_RUNNING)) {
-		report_no_group(patient, link);
+		report_no_group(machine, link);
 		return false;
 	}
 	if (link->port->link == LINK_ROCE && link->mtu < LEAST_ROCE_MTU)
-		report_small_mtu(patient, link);
+		report_small_mtu(machine, link);
 	return true;
 }
 
-void check_links(const struct patient *patient)
+void check_links(const struct machine *machine)
 {
-	vec_for_each(link, &patient->links)
+	vec_for_each(link, &machine->links)
 		if (link->port && link_in_use(link) && str_eq(link->port->state, "active"))
-			check_link(patient, link);
+			check_link(machine, link);
 }
 
-static void say_usable_addresses(const struct patient *patient, struct finding *finding,
+static void say_usable_addresses(const struct machine *machine, struct finding *finding,
 				 const struct target *target)
 {
-	__autofree char *operand = target_operand(&patient->live, target);
+	__autofree char *operand = target_operand(&machine->live, target);
 	__autofree char *list = NULL;
 
-	vec_for_each(link, &patient->links) {
+	vec_for_each(link, &machine->links) {
 		vec_for_each(address, &link->addresses) {
 			__autofree char *text = address_format(*address);
 
@@ -91,7 +91,7 @@ static void say_usable_addresses(const struct patient *patient, struct finding *
 			 operand);
 }
 
-static void check_portal_gid(const struct patient *patient, const struct link *link,
+static void check_portal_gid(const struct machine *machine, const struct link *link,
 			     const char *portal, struct id128 address)
 {
 	struct strings types = {};
@@ -99,7 +99,7 @@ static void check_portal_gid(const struct patient *patient, const struct link *l
 
 	link_gid_types(link, address, &types);
 	if (!types.count) {
-		finding = report_add(patient->report, LEVEL_ERROR, "roce-no-gid",
+		finding = report_add(machine->report, LEVEL_ERROR, "roce-no-gid",
 				     "portal %s has no GID", portal);
 		say_evidence(finding, "The address is on %s, but not in %s/gids.", link->name,
 			     link->port->dir);
@@ -110,7 +110,7 @@ static void check_portal_gid(const struct patient *patient, const struct link *l
 	strings_free(&types);
 }
 
-static void check_portal(const struct patient *patient, const struct target *target,
+static void check_portal(const struct machine *machine, const struct target *target,
 			 const char *portal)
 {
 	__autofree char *text = xstrndup(portal, strrchr(portal, ':') - portal);
@@ -121,42 +121,42 @@ static void check_portal(const struct patient *patient, const struct target *tar
 
 	if (str_eq(text, "0.0.0.0") || str_eq(text, "[::]") || !srpt_subnet_parse(text, &subnet))
 		return;
-	link = link_with(&patient->links, id_from_addr(&subnet.addr));
+	link = link_with(&machine->links, id_from_addr(&subnet.addr));
 	if (str_after(text, "127.") || (link && link->flags & IFF_LOOPBACK)) {
-		finding = report_add(patient->report, LEVEL_ERROR, "portal-loopback",
+		finding = report_add(machine->report, LEVEL_ERROR, "portal-loopback",
 				     "portal %s of target %s is on loopback", portal, title);
 		say_evidence(finding, "No request from another host can arrive at %s.", text);
 	} else if (!link) {
-		finding = report_add(patient->report, LEVEL_ERROR, "portal-no-address",
+		finding = report_add(machine->report, LEVEL_ERROR, "portal-no-address",
 				     "portal %s of target %s is not on this host", portal, title);
 		say_evidence(finding, "No interface has the address %s.", text);
 	} else if (!link->port) {
-		finding = report_add(patient->report, LEVEL_ERROR, "portal-no-rdma",
+		finding = report_add(machine->report, LEVEL_ERROR, "portal-no-rdma",
 				     "portal %s of target %s has no RDMA device", portal, title);
 		say_evidence(finding, "The address is on %s, which belongs to no RDMA port.",
 			     link->name);
 	} else if (!target_serves(target, link->port)) {
-		finding = report_add(patient->report, LEVEL_ERROR, "portal-wrong-port",
+		finding = report_add(machine->report, LEVEL_ERROR, "portal-wrong-port",
 				     "portal %s of target %s is not on one of its ports", portal,
 				     title);
 		say_evidence(finding, "The address is on port %s, and the target's ports are \"%s\".",
 			     link->port->name, target_setting(target, "ports"));
 	} else {
-		if (check_link(patient, link) && link->port->link == LINK_ROCE)
-			check_portal_gid(patient, link, portal, id_from_addr(&subnet.addr));
+		if (check_link(machine, link) && link->port->link == LINK_ROCE)
+			check_portal_gid(machine, link, portal, id_from_addr(&subnet.addr));
 		return;
 	}
-	say_usable_addresses(patient, finding, target);
+	say_usable_addresses(machine, finding, target);
 }
 
-/* Only InfiniBand has a way in that needs no address. */
-static void check_link_layer(const struct patient *patient, const struct target *target)
+/* Only InfiniBand can take logins without a portal. */
+static void check_link_layer(const struct machine *machine, const struct target *target)
 {
 	__autofree char *title = target_title(target);
 	const struct rdma_port *ethernet = NULL;
 	struct finding *finding;
 
-	vec_for_each(port, &patient->ports) {
+	vec_for_each(port, &machine->ports) {
 		if (!target_serves(target, port))
 			continue;
 		if (port->link == LINK_INFINIBAND)
@@ -165,25 +165,25 @@ static void check_link_layer(const struct patient *patient, const struct target 
 	}
 	if (!ethernet)
 		return;
-	finding = report_add(patient->report, LEVEL_ERROR, "link-layer",
+	finding = report_add(machine->report, LEVEL_ERROR, "link-layer",
 			     "target %s has no portal, and no InfiniBand port", title);
 	say_evidence(finding, "Its port %s runs %s, where logins come only through the RDMA CM.",
 		     ethernet->name, rdma_link_name(ethernet->link));
-	say_usable_addresses(patient, finding, target);
+	say_usable_addresses(machine, finding, target);
 }
 
-void check_portals(const struct patient *patient)
+void check_portals(const struct machine *machine)
 {
-	vec_for_each(target, &patient->live.targets) {
+	vec_for_each(target, &machine->live.targets) {
 		struct strings portals = {};
 
 		if (!target->enabled)
 			continue;
-		if (!target_has_portal(&patient->live, target))
-			check_link_layer(patient, target);
+		if (!target_has_portal(&machine->live, target))
+			check_link_layer(machine, target);
 		strings_split(&portals, attrs_get(&target->attrs, "portals") ?: "", ",");
 		vec_for_each(portal, &portals)
-			check_portal(patient, target, *portal);
+			check_portal(machine, target, *portal);
 		strings_free(&portals);
 	}
 }

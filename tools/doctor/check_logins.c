@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Logins that went wrong: those in the journal, and those that never reached the driver. */
+/* Checks for failed logins, both in the driver's journal and among those that the CM refused. */
 #include <inttypes.h>
 #include <time.h>
 
-#include "doctor.h"
 #include "cmd/remedy.h"
+#include "doctor.h"
 
 #define RECENT_SECONDS	600
 
@@ -13,9 +13,9 @@ static bool same(const struct record *a, const struct record *b, const char *key
 	return str_eq(record_get(a, key), record_get(b, key));
 }
 
-static bool logged_in_since(const struct patient *patient, const struct record *record)
+static bool logged_in_since(const struct machine *machine, const struct record *record)
 {
-	vec_for_each(session, &patient->sessions.records)
+	vec_for_each(session, &machine->sessions.records)
 		if (same(session, record, "initiator") && same(session, record, "port") &&
 		    (same(session, record, "target") || !record_get(record, "target")) &&
 		    time(NULL) - record_u64(session, "age_s") + 1 >= record_u64(record, "time"))
@@ -23,18 +23,18 @@ static bool logged_in_since(const struct patient *patient, const struct record *
 	return false;
 }
 
-static void check_record(const struct patient *patient, const struct record *record)
+static void check_record(const struct machine *machine, const struct record *record)
 {
 	bool lost = record_is(record, "event", "lost");
 	struct finding *finding;
 	struct remedy remedy;
 
 	if (record_u64(record, "time") + RECENT_SECONDS < (uint64_t)time(NULL) ||
-	    (!lost && logged_in_since(patient, record)))
+	    (!lost && logged_in_since(machine, record)))
 		return;
-	remedy_find(&remedy, record, &patient->live);
+	remedy_find(&remedy, record, &machine->live);
 	if (!remedy.fixed && (remedy.target || !record_get(record, "target"))) {
-		finding = report_add(patient->report, LEVEL_WARNING,
+		finding = report_add(machine->report, LEVEL_WARNING,
 				     lost ? "channel-lost" : "login-failed", "%s from %s (%s): %s",
 				     lost ? "a channel was lost" : "a login failed",
 				     record_get(record, "initiator") ?: "-",
@@ -64,16 +64,16 @@ static uint64_t own_rejects(const struct rdma_port *port)
 	return count;
 }
 
-static bool has_sessions(const struct patient *patient, const struct rdma_port *port)
+static bool has_sessions(const struct machine *machine, const struct rdma_port *port)
 {
-	vec_for_each(session, &patient->sessions.records)
+	vec_for_each(session, &machine->sessions.records)
 		if (record_is(session, "port", port->name))
 			return true;
 	return false;
 }
 
 /* The counter is never reset, so this is no fault once hosts are getting in. */
-static void check_cm_rejects(const struct patient *patient, const struct rdma_port *port)
+static void check_cm_rejects(const struct machine *machine, const struct rdma_port *port)
 {
 	uint64_t sent = port_number(port, "cm_tx_msgs/rej");
 	uint64_t own = own_rejects(port);
@@ -81,8 +81,8 @@ static void check_cm_rejects(const struct patient *patient, const struct rdma_po
 
 	if (sent <= own)
 		return;
-	finding = report_add(patient->report,
-			     has_sessions(patient, port) ? LEVEL_NOTE : LEVEL_WARNING, "cm-rejects",
+	finding = report_add(machine->report,
+			     has_sessions(machine, port) ? LEVEL_NOTE : LEVEL_WARNING, "cm-rejects",
 			     "port %s rejected requests that never reached the driver",
 			     port->name);
 	say_evidence(finding, "Its CM has sent %" PRIu64 " REJs, the driver %" PRIu64 " of them.",
@@ -92,13 +92,13 @@ static void check_cm_rejects(const struct patient *patient, const struct rdma_po
 	say_command(finding, "srptctl target login");
 }
 
-void check_logins(const struct patient *patient)
+void check_logins(const struct machine *machine)
 {
-	vec_for_each(record, &patient->journal)
-		check_record(patient, record);
-	if (patient->live.driver != DRIVER_OURS)
+	vec_for_each(record, &machine->journal)
+		check_record(machine, record);
+	if (machine->live.driver != DRIVER_OURS)
 		return;
-	vec_for_each(port, &patient->ports)
-		if (patient_target_on(patient, port))
-			check_cm_rejects(patient, port);
+	vec_for_each(port, &machine->ports)
+		if (machine_target_on(machine, port))
+			check_cm_rejects(machine, port);
 }

@@ -45,24 +45,24 @@ static const struct advice *advice_for(enum probe_stage stage, enum rdma_link li
 	return link == LINK_ROCE ? &roce : &request;
 }
 
-static struct finding *report_probe(const struct patient *patient, const char *peer,
+static struct finding *report_probe(const struct machine *machine, const char *peer,
 				    const struct rdma_port *port, struct probe probe)
 {
 	struct finding *finding;
 
 	if (probe.stage == PROBE_ANSWERED) {
-		finding = report_add(patient->report, LEVEL_NOTE, "peer-reachable",
+		finding = report_add(machine->report, LEVEL_NOTE, "peer-reachable",
 				     "%s can be reached through port %s", peer, port->name);
 		say_evidence(finding, "Its %s answered a request.",
 			     port->link == LINK_IWARP ? "TCP stack" : "connection manager");
 	} else if (probe.stage == PROBE_LOCAL) {
-		finding = report_add(patient->report, LEVEL_WARNING, "peer-untested",
+		finding = report_add(machine->report, LEVEL_WARNING, "peer-untested",
 				     "%s would be reached through port %s, but could not be tried",
 				     peer, port->name);
 		say_evidence(finding, "librdmacm: %s.", strerror(probe.error));
 		say_next(finding, "Install the adapter's userspace driver, which Debian has in ibverbs-providers.");
 	} else {
-		finding = report_add(patient->report, LEVEL_ERROR, "peer-unreachable",
+		finding = report_add(machine->report, LEVEL_ERROR, "peer-unreachable",
 				     "%s cannot be reached through port %s", peer, port->name);
 		say_evidence(finding, "The attempt ended with: %s.", strerror(probe.error));
 		finding_advise(finding, advice_for(probe.stage, port->link));
@@ -103,7 +103,7 @@ static void say_link(struct finding *finding, const struct link *link, struct id
 	strings_free(&types);
 }
 
-static void check_ip(const struct patient *patient, const char *name, const struct addrinfo *info)
+static void check_ip(const struct machine *machine, const char *name, const struct addrinfo *info)
 {
 	struct sockaddr_storage source = {}, peer = {};
 	int error = find_source(info, &source);
@@ -113,21 +113,21 @@ static void check_ip(const struct patient *patient, const char *name, const stru
 
 	memcpy(&peer, info->ai_addr, info->ai_addrlen);
 	if (!error && address_from_socket((struct sockaddr *)&source, &address))
-		link = link_with(&patient->links, address);
+		link = link_with(&machine->links, address);
 	if (!link) {
-		finding = report_add(patient->report, LEVEL_ERROR, "peer-no-route",
+		finding = report_add(machine->report, LEVEL_ERROR, "peer-no-route",
 				     "there is no route to %s", name);
 		say_evidence(finding, "The routing table says: %s.",
 			     strerror(error ?: ENETUNREACH));
 		say_next(finding, "Give an RDMA interface an address in its subnet and bring it up, or add a route through one.");
 	} else if (!link->port) {
-		finding = report_add(patient->report, LEVEL_ERROR, "peer-no-rdma",
+		finding = report_add(machine->report, LEVEL_ERROR, "peer-no-rdma",
 				     "the route to %s has no RDMA device", name);
 		say_evidence(finding, "It leaves through %s, which belongs to no RDMA port.",
 			     link->name);
 		say_next(finding, "Use the peer's address on the RDMA network: that of its RoCE or IPoIB interface.");
-	} else if (check_link(patient, link)) {
-		finding = report_probe(patient, name, link->port, probe_ip(&source, &peer));
+	} else if (check_link(machine, link)) {
+		finding = report_probe(machine, name, link->port, probe_ip(&source, &peer));
 		say_link(finding, link, address);
 	}
 }
@@ -161,10 +161,10 @@ static struct probe probe_partitions(const struct rdma_port *port, struct id128 
 	return best;
 }
 
-static void report_prefix(const struct patient *patient, const char *name,
+static void report_prefix(const struct machine *machine, const char *name,
 			  const struct rdma_port *port)
 {
-	struct finding *finding = report_add(patient->report, LEVEL_ERROR, "prefix-mismatch",
+	struct finding *finding = report_add(machine->report, LEVEL_ERROR, "prefix-mismatch",
 					     "%s has another subnet prefix than port %s", name,
 					     port->name);
 
@@ -174,15 +174,15 @@ static void report_prefix(const struct patient *patient, const char *name,
 }
 
 /* A peer that was given by GUID has no prefix, and takes each port's. */
-static void check_gid(const struct patient *patient, const char *name, struct id128 peer)
+static void check_gid(const struct machine *machine, const char *name, struct id128 peer)
 {
 	struct report failures = {};
-	struct patient trial = *patient;
+	struct machine trial = *machine;
 	struct finding *finding;
 	bool any = false;
 
 	trial.report = &failures;
-	vec_for_each(port, &patient->ports) {
+	vec_for_each(port, &machine->ports) {
 		struct id128 gid = { port_gid(port).high, peer.low };
 		struct probe probe;
 
@@ -196,22 +196,22 @@ static void check_gid(const struct patient *patient, const char *name, struct id
 			continue;
 		}
 		probe = probe_partitions(port, gid);
-		report_probe(probe.stage == PROBE_ANSWERED ? patient : &trial, name, port, probe);
+		report_probe(probe.stage == PROBE_ANSWERED ? machine : &trial, name, port, probe);
 	}
-	/* What is wrong with the other ports matters only if none will do. */
-	if (patient->report->findings.count)
+	/* If one port reaches the peer, the failures of the others are not reported. */
+	if (machine->report->findings.count)
 		report_free(&failures);
 	else
-		*patient->report = failures;
+		*machine->report = failures;
 	if (any)
 		return;
-	finding = report_add(patient->report, LEVEL_ERROR, "peer-no-rdma",
+	finding = report_add(machine->report, LEVEL_ERROR, "peer-no-rdma",
 			     "%s is on InfiniBand, and this host is not", name);
 	say_evidence(finding, "No port in " RDMA_DIR " has that link layer.");
 	say_next(finding, "On RoCE and iWARP, give the peer's IP address.");
 }
 
-bool check_peer(const struct patient *patient, const char *address)
+bool check_peer(const struct machine *machine, const char *address)
 {
 	const struct addrinfo hints = { .ai_flags = AI_NUMERICHOST, .ai_socktype = SOCK_DGRAM };
 	size_t len = strlen(address);
@@ -222,12 +222,12 @@ bool check_peer(const struct patient *patient, const char *address)
 
 	/* A link-local IPv6 address looks like a GID, unless it names its interface. */
 	if (guid_parse(address, &gid.low) || (id_parse(address, &gid) && id_is_gid(gid))) {
-		check_gid(patient, address, gid);
+		check_gid(machine, address, gid);
 		return true;
 	}
 	if (!strpbrk(bare, ".:") || getaddrinfo(bare, "9", &hints, &info))
 		return false;
-	check_ip(patient, bare, info);
+	check_ip(machine, bare, info);
 	freeaddrinfo(info);
 	return true;
 }

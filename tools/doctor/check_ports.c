@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Adapters and ports: link, subnet manager, discovery, partitions, prefix, RoCE version. */
+/* Checks each port's link, subnet manager, discovery, partitions, prefix and RoCE version. */
 #include <dirent.h>
 #include <inttypes.h>
 
@@ -14,10 +14,10 @@ static bool port_is_active(const struct rdma_port *port)
 	return str_eq(port->state, "active");
 }
 
-static void report_port_down(const struct patient *patient, const struct rdma_port *port)
+static void report_port_down(const struct machine *machine, const struct rdma_port *port)
 {
 	__autofree char *physical = sys_read("%s/phys_state", port->dir);
-	struct finding *finding = report_add(patient->report, LEVEL_ERROR, "port-down",
+	struct finding *finding = report_add(machine->report, LEVEL_ERROR, "port-down",
 					     "port %s has no link", port->name);
 
 	say_evidence(finding, "Its state is %s, and its physical state \"%s\".", port->state,
@@ -32,17 +32,17 @@ static void report_port_down(const struct patient *patient, const struct rdma_po
 	}
 }
 
-bool check_port_state(const struct patient *patient, const struct rdma_port *port)
+bool check_port_state(const struct machine *machine, const struct rdma_port *port)
 {
 	struct finding *finding;
 
 	if (port_is_active(port))
 		return true;
 	if (port->link != LINK_INFINIBAND || str_eq(port->state, "down")) {
-		report_port_down(patient, port);
+		report_port_down(machine, port);
 		return false;
 	}
-	finding = report_add(patient->report, LEVEL_ERROR, "no-subnet-manager",
+	finding = report_add(machine->report, LEVEL_ERROR, "no-subnet-manager",
 			     "no subnet manager has activated port %s", port->name);
 	say_evidence(finding, "It has a link, its state is %s, and its manager's LID is %" PRIu64 ".",
 		     port->state, port_number(port, "sm_lid"));
@@ -51,7 +51,7 @@ bool check_port_state(const struct patient *patient, const struct rdma_port *por
 	return false;
 }
 
-static void check_discovery(const struct patient *patient, const struct rdma_port *port,
+static void check_discovery(const struct machine *machine, const struct rdma_port *port,
 			    const struct target *target)
 {
 	uint32_t mask = port_number(port, "cap_mask");
@@ -60,7 +60,7 @@ static void check_discovery(const struct patient *patient, const struct rdma_por
 
 	if (mask & CAP_DEVICE_MANAGEMENT)
 		return;
-	finding = report_add(patient->report, LEVEL_WARNING, "not-discoverable",
+	finding = report_add(machine->report, LEVEL_WARNING, "not-discoverable",
 			     "ibsrpdm and srp_daemon cannot find the targets on port %s",
 			     port->name);
 	say_evidence(finding, "The Device Management bit, %#x, is clear in its cap_mask, 0x%08x.",
@@ -89,7 +89,10 @@ static void read_pkeys(const struct rdma_port *port, struct strings *pkeys)
 	strings_free(&indexes);
 }
 
-/* The best membership that the table has in @wanted's partition, or with NULL in any. */
+/*
+ * Returns the table's P_Key for the partition @wanted, or for any if that is NULL.
+ * Full membership is preferred.
+ */
 static unsigned long membership(const struct strings *table, const char *wanted)
 {
 	unsigned long best = 0;
@@ -103,7 +106,7 @@ static unsigned long membership(const struct strings *table, const char *wanted)
 	return best;
 }
 
-static void check_partition(const struct patient *patient, const struct rdma_port *port,
+static void check_partition(const struct machine *machine, const struct rdma_port *port,
 			    const struct strings *table, const char *wanted)
 {
 	__autofree char *list = strings_join(table, ", ");
@@ -113,12 +116,12 @@ static void check_partition(const struct patient *patient, const struct rdma_por
 	if (pkey & PKEY_FULL)
 		return;
 	if (pkey) {
-		finding = report_add(patient->report, LEVEL_WARNING, "partition-limited",
+		finding = report_add(machine->report, LEVEL_WARNING, "partition-limited",
 				     "port %s is only a limited member of partition 0x%04lx",
 				     port->name, pkey);
 		say_certain(finding, "Hosts that are limited members too cannot reach it.");
 	} else {
-		finding = report_add(patient->report, LEVEL_ERROR, "partition-missing",
+		finding = report_add(machine->report, LEVEL_ERROR, "partition-missing",
 				     "port %s is not in partition %s, where a target is served",
 				     port->name, wanted ?: "0xffff");
 	}
@@ -127,33 +130,33 @@ static void check_partition(const struct patient *patient, const struct rdma_por
 		 port->guid);
 }
 
-static void check_partitions(const struct patient *patient, const struct rdma_port *port)
+static void check_partitions(const struct machine *machine, const struct rdma_port *port)
 {
 	struct strings table = {};
 
 	read_pkeys(port, &table);
-	vec_for_each(target, &patient->live.targets) {
+	vec_for_each(target, &machine->live.targets) {
 		struct strings wanted = {};
 
 		if (!target->enabled || !target_serves(target, port))
 			continue;
 		strings_split(&wanted, attrs_get(&target->attrs, "pkeys") ?: "", ",");
 		vec_for_each(pkey, &wanted)
-			check_partition(patient, port, &table, *pkey);
+			check_partition(machine, port, &table, *pkey);
 		if (!wanted.count)
-			check_partition(patient, port, &table, NULL);
+			check_partition(machine, port, &table, NULL);
 		strings_free(&wanted);
 	}
 	strings_free(&table);
 }
 
-static void check_prefix(const struct patient *patient, const struct rdma_port *port)
+static void check_prefix(const struct machine *machine, const struct rdma_port *port)
 {
 	struct finding *finding;
 
 	if (gid_has_default_prefix(port->gid))
 		return;
-	finding = report_add(patient->report, LEVEL_WARNING, "unusual-prefix",
+	finding = report_add(machine->report, LEVEL_WARNING, "unusual-prefix",
 			     "port %s has the subnet prefix %s", port->name,
 			     gid_format_prefix(port->gid).text);
 	say_evidence(finding, "Its GID is %s.", gid_format(port->gid).text);
@@ -161,7 +164,7 @@ static void check_prefix(const struct patient *patient, const struct rdma_port *
 	say_next(finding, "Use this GID in every dgid=, or set subnet_prefix to 0xfe80000000000000 in the subnet manager.");
 }
 
-static void check_roce_version(const struct patient *patient, const struct rdma_port *port)
+static void check_roce_version(const struct machine *machine, const struct rdma_port *port)
 {
 	__autofree char *mode = sys_read("/sys/kernel/config/rdma_cm/%s/ports/%u/default_roce_mode",
 					 port->device, port->number);
@@ -178,7 +181,7 @@ static void check_roce_version(const struct patient *patient, const struct rdma_
 	strings_free(&indexes);
 	if (has_v2 && (!mode || str_eq(mode, "RoCE v2")))
 		return;
-	finding = report_add(patient->report, LEVEL_WARNING, "roce-v1", "port %s uses RoCE v1",
+	finding = report_add(machine->report, LEVEL_WARNING, "roce-v1", "port %s uses RoCE v1",
 			     port->name);
 	if (has_v2)
 		say_evidence(finding, "The RDMA CM's default_roce_mode for it is \"%s\".", mode);
@@ -188,49 +191,49 @@ static void check_roce_version(const struct patient *patient, const struct rdma_
 	say_next(finding, "Use v2 here if the adapter has it, or else set default_roce_mode to v1 on each initiator.");
 }
 
-static bool any_port_active(const struct patient *patient)
+static bool any_port_active(const struct machine *machine)
 {
-	vec_for_each(port, &patient->ports)
+	vec_for_each(port, &machine->ports)
 		if (port_is_active(port))
 			return true;
 	return false;
 }
 
 /* A spare port without a cable is no fault, unless a target asks for that very port. */
-static bool port_matters(const struct patient *patient, const struct rdma_port *port)
+static bool port_matters(const struct machine *machine, const struct rdma_port *port)
 {
-	if (!any_port_active(patient))
+	if (!any_port_active(machine))
 		return true;
-	vec_for_each(target, &patient->live.targets)
+	vec_for_each(target, &machine->live.targets)
 		if (target->enabled && target_serves(target, port) &&
 		    !str_eq(target_setting(target, "ports"), "all"))
 			return true;
 	return false;
 }
 
-void check_ports(const struct patient *patient)
+void check_ports(const struct machine *machine)
 {
 	struct finding *finding;
 
-	if (!patient->ports.count) {
-		finding = report_add(patient->report, LEVEL_ERROR, "no-adapter",
+	if (!machine->ports.count) {
+		finding = report_add(machine->report, LEVEL_ERROR, "no-adapter",
 				     "there is no RDMA adapter");
 		say_evidence(finding, RDMA_DIR " is empty or missing.");
 		say_next(finding, "Load the adapter's RDMA driver, such as mlx5_ib; 'lspci -k' and 'dmesg' show whether it failed. Without an adapter, 'rdma link add rxe0 type rxe netdev INTERFACE' makes one in software.");
 	}
-	vec_for_each(port, &patient->ports) {
-		const struct target *target = patient_target_on(patient, port);
+	vec_for_each(port, &machine->ports) {
+		const struct target *target = machine_target_on(machine, port);
 
 		if (!port_is_active(port)) {
-			if (port_matters(patient, port))
-				check_port_state(patient, port);
+			if (port_matters(machine, port))
+				check_port_state(machine, port);
 		} else if (port->link == LINK_ROCE) {
-			check_roce_version(patient, port);
+			check_roce_version(machine, port);
 		} else if (port->link == LINK_INFINIBAND) {
-			check_prefix(patient, port);
-			check_partitions(patient, port);
+			check_prefix(machine, port);
+			check_partitions(machine, port);
 			if (target)
-				check_discovery(patient, port, target);
+				check_discovery(machine, port, target);
 		}
 	}
 }

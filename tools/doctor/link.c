@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Lists the network interfaces, and finds the RDMA port under each. */
 #include <dirent.h>
 #include <endian.h>
 #include <ifaddrs.h>

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Network interfaces, their addresses, and the RDMA port under each. */
-#ifndef DOCTOR_LINK_H
-#define DOCTOR_LINK_H
+#ifndef TOOLS_DOCTOR_LINK_H
+#define TOOLS_DOCTOR_LINK_H
 
 #include <sys/socket.h>
 
-#include "model/ident.h"
 #include "kernel/ports.h"
+#include "model/ident.h"
 
 struct link {
 	char *name;

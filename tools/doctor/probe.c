@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Sends a connection request through librdmacm, and reports how far it got. */
 #include <endian.h>
 #include <errno.h>
 #include <infiniband/ib.h>

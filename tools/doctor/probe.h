@@ -3,8 +3,8 @@
  * Asks a peer's connection manager for a service that nobody offers. Its refusal
  * proves that RDMA packets get there and back, and needs nothing set up there.
  */
-#ifndef DOCTOR_PROBE_H
-#define DOCTOR_PROBE_H
+#ifndef TOOLS_DOCTOR_PROBE_H
+#define TOOLS_DOCTOR_PROBE_H
 
 #include <sys/socket.h>
 
@@ -12,7 +12,7 @@
 
 #define PROBE_SECONDS	5
 
-/* How far it got. */
+/* The last stage that a probe reached. */
 enum probe_stage {
 	PROBE_LOCAL,		/* this host cannot send one */
 	PROBE_ADDRESS,

@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Answers questions about how a target is named and reached. */
+#include "cmd/target_query.h"
 #include "output.h"
-#include "cmd/subject.h"
 
 char *target_operand(const struct model *model, const struct target *target)
 {
 	__autofree char *name = NULL;
 	const char *label = attrs_get(&target->attrs, "label");
-	size_t namesakes = 0;
+	size_t same_label = 0;
 
 	vec_for_each(other, &model->targets)
-		namesakes += str_eq(attrs_get(&other->attrs, "label"), label);
-	if (label && *label != '-' && namesakes == 1)
+		same_label += str_eq(attrs_get(&other->attrs, "label"), label);
+	if (label && *label != '-' && same_label == 1)
 		return shell_word(label);
 	if (!*target->tpg || str_eq(target->tpg, DEFAULT_TPG))
 		return xstrdup(target->id);

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What rejects and doctor both need to know about the target that they advise on. */
-#ifndef TOOLS_SUBJECT_H
-#define TOOLS_SUBJECT_H
+/* How a target is named and reached, for the verbs that give advice about it. */
+#ifndef TOOLS_CMD_TARGET_QUERY_H
+#define TOOLS_CMD_TARGET_QUERY_H
 
-#include "model/host.h"
 #include "kernel/ports.h"
+#include "model/host.h"
 
 /* The shortest operand that names this target and no other, ready for a shell. */
 char *target_operand(const struct model *model, const struct target *target);

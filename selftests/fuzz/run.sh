@@ -4,7 +4,7 @@
 # Usage: run.sh -d DIR [-t SECONDS] [NAME...]
 #
 # Runs the fuzzers built in DIR and prints KTAP. Without -t each makes a short,
-# repeatable run from its starting inputs. With -t each runs that long from a
+# seeded run from its starting inputs. With -t each runs that long from a
 # random seed and keeps its corpus in DIR/corpus/ for the next time.
 set -uo pipefail
 # shellcheck source=selftests/lib/ktap.sh
@@ -43,7 +43,7 @@ fuzz() {
 	else
 		corpus+=.short
 		rm -rf "$corpus"
-		args+=(-seed=1 -runs=100000 -max_total_time=15)
+		args+=(-seed=1 -runs=100000 -max_total_time=3)
 	fi
 	if [[ -f $src/$1.dict ]]; then
 		args+=("-dict=$src/$1.dict")

@@ -48,6 +48,12 @@ copy()
 	sg_xcopy -v --on_src "if=$1" "of=$2" bs=512 count=8 list_id=0 id_usage=disable
 }
 
+copy_changes_it()
+{
+	quietly copy "$(sg_of "${DISKS[1]}")" "$(sg_of "$DISK")" &&
+		not cmp -s "$TMPDIR/guarded" "$TMPDIR/original"
+}
+
 must rxe_up
 must target_load
 must backstore_fileio guarded "$TMPDIR/guarded" 1
@@ -92,17 +98,16 @@ check "and a copy onto it from a writable LUN" sense_is "Data protect" \
 	copy "$(sg_of "${DISKS[1]}")" "$(sg_of "$DISK")"
 check "nothing has changed it" cmp "$TMPDIR/guarded" "$TMPDIR/original"
 must put "$ACL/lun_0/write_protect" 0
-# The debug kernel's checkers object to LIO's own code on these paths.
-if [[ $SRPT_KERNEL != debug ]]; then
-	check "the same copy works once it is writable" \
-		quietly copy "$(sg_of "${DISKS[1]}")" "$(sg_of "$DISK")"
-	check "and changes it" not cmp -s "$TMPDIR/guarded" "$TMPDIR/original"
+OBJECTION=
+[[ $SRPT_KERNEL != debug ]] || OBJECTION="the debug kernel reports LIO's own code for this command"
+check_unless "$OBJECTION" "the same copy changes it once it is writable" copy_changes_it
 
-	must mkdir "$ACL/lun_2"
-	must ln -s "$TPG/lun/lun_2" "$ACL/lun_2/lun"
-	must put "$ACL/lun_2/write_protect" 1
-	check "a new LUN raises a unit attention" sense_is "Reported luns data has changed" \
-		sg_raw "$(sg_of "$DISK")" 00 00 00 00 00 00
+must mkdir "$ACL/lun_2"
+must ln -s "$TPG/lun/lun_2" "$ACL/lun_2/lun"
+must put "$ACL/lun_2/write_protect" 1
+check "a new LUN raises a unit attention" sense_is "Reported luns data has changed" \
+	sg_raw "$(sg_of "$DISK")" 00 00 00 00 00 00
+if [[ -z $OBJECTION ]]; then
 	must put "/sys/class/scsi_host/$SRP_HOST/scan" "- - -"
 	check "and a rescan finds it" srp_disks 3
 	check "FORMAT UNIT does not pass through a read-only mapping" sense_is "Write protected" \
@@ -110,7 +115,7 @@ if [[ $SRPT_KERNEL != debug ]]; then
 	check "a long MODE SENSE(10) shows it as protected" shows_protected 3 5a 0 3f 0 0 0 0 40 0 0
 	check "and so does a MODE SENSE(6) into a large buffer" shows_protected 2 1a 0 3f 0 ff 0
 else
-	note "left out on this kernel: a copy that is allowed, and read-only passthrough"
+	skip "read-only passthrough, whose scan sends MODE SENSE" "$OBJECTION"
 fi
 must srp_logout
 must acl_remove "$ID"

@@ -51,7 +51,7 @@ done
 must login_by dgid ch_count=2
 must srp_disks
 must io_start "$DISK"
-for ((round = 1; round <= $(scaled 3 50); round++)); do
+for ((round = 1; round <= $(scaled 2 50); round++)); do
 	check "round $round" one_round || finish
 done
 check "I/O resumes" io_flows

@@ -74,7 +74,7 @@ must export_disk "${EXT[0]}" first
 FIRST=$TPG
 must export_disk "${EXT[1]}" second
 check "a target without an adapter says so" reads "$TPG/state" "waiting: for an RDMA adapter"
-check "and offers no login" equal "$(< "$TPG/login_info")" ""
+check "and offers no login" not grep . "$TPG/login_info"
 
 must ib_up
 check "it comes online unaided" state_becomes online

@@ -11,8 +11,14 @@ SAVED=$TMPDIR/saveconfig.json
 
 reload()
 {
-	quietly targetctl clear && { [[ ! -d $SRPT ]] || rmdir "$SRPT"; } && wait_for 30 rmmod ib_srpt &&
-		modprobe ib_srpt
+	target_remove_all && wait_for 30 rmmod ib_srpt && modprobe ib_srpt
+}
+
+# Python is slow to start, so only one of the reloads clears through targetctl.
+targetctl_clears()
+{
+	quietly targetctl clear && { [[ ! -d $SRPT ]] || rmdir "$SRPT"; } &&
+		not compgen -G "$LIO/core/*_[0-9]*/*/enable" && reload
 }
 
 settings()
@@ -47,7 +53,7 @@ holds_reservation()
 
 load_in_tree()
 {
-	reload && rmmod ib_srpt &&
+	target_remove_all && wait_for 30 rmmod ib_srpt &&
 		insmod "/lib/modules/$(uname -r)"/kernel/drivers/infiniband/ulp/srpt/ib_srpt.ko*
 }
 
@@ -75,10 +81,10 @@ END
 check "sessions detail shows the host" contains "$OUTPUT" "address: $INITIATOR_IP"
 check "and its LUN" contains "$OUTPUT" "mapped-lun: 0 backstore: fileio/disk mode: rw"
 check "both targets are listed" contains "$OUTPUT" "ib.$NAMED"
-before=$(settings)
+must capture before settings
 must srp_logout
 must soft_links_down
-check "targetctl clears them, and the module reloads" reload
+check "targetctl clears them, and the module reloads" targetctl_clears
 check "it restores them before the adapter exists" quietly targetctl restore "$SAVED"
 check "with every setting" equal "$(settings)" "$before"
 check "the target waits" reads "$TPG/state" "waiting: *"

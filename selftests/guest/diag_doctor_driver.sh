@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # srptctl doctor on the module: absent, the kernel's own, outdated, or built for
 # another RDMA stack. The module's file changes only in the guest's overlay.
-# lab: not debug: its modules have no symbol versions to falsify
 
 # shellcheck source=selftests/guest/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"
@@ -29,10 +28,14 @@ defer cp "$TMPDIR/module" "$MODULE"
 check "a module that is not loaded" doctor_says "$MODULE" driver-not-loaded
 
 # A vendor's RDMA modules export the same symbols with other versions.
-must patch_module __versions ib_register_client -8
-must refused modprobe ib_srpt
-check "one that was built for another ib_core" \
-	doctor_says "ib_core.ko has another version of ib_register_client" ofed-mismatch
+if [[ $(modprobe --show-modversions "$MODULE" 2> /dev/null) ]]; then
+	must patch_module __versions ib_register_client -8
+	must refused modprobe ib_srpt
+	check "one that was built for another ib_core" \
+		doctor_says "ib_core.ko has another version of ib_register_client" ofed-mismatch
+else
+	skip "one that was built for another ib_core" "this kernel's modules have no symbol versions"
+fi
 
 must cp "${IN_TREE[0]}" "$MODULE"
 check "only the kernel's own is installed" doctor_finds driver-not-installed

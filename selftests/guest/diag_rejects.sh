@@ -108,7 +108,9 @@ follows()
 	wait_for 30 grep -q unknown_target "$file" && refused named_login 00000000000000cc &&
 		wait_for 30 grep -q 00000000000000cc "$file" && refused named_login 00000000000000cc &&
 		wait_for 30 grep -q '"count":2,.*00000000000000cc' "$file" || return
-	kill "$pid" && not wait "$pid" && equal "$(wc -l < "$file")" 3 "documents" &&
+	kill "$pid" || return
+	wait "$pid"
+	equal $? 143 "exit status after SIGTERM" && equal "$(wc -l < "$file")" 3 "documents" &&
 		equal "$(grep -c no_acl "$file")" 1 "documents with old records"
 }
 

@@ -45,19 +45,24 @@ blocked_write_ends()
 	thaw && wait "$writer" && holds_block "$TMPDIR/old" "${DISKS[1]}"
 }
 
+mra_was_sent()
+{
+	holds "$(< /sys/class/infiniband/swib0/ports/1/cm_tx_msgs/mra) > 0"
+}
+
 # The initiator repeats the old write on the new channel, and then sends a newer.
 relogin_waits_for_the_old_write()
 {
-	local reset sent=/sys/class/infiniband/swib0/ports/1/cm_tx_msgs/mra
+	local reset
 
 	new_block "$TMPDIR/old" && block_a_write "$TMPDIR/old" || return
 	sg_reset --no-esc --host "${DISKS[0]}" &
 	reset=$!
-	wait_for 30 srpt_count_is 1 channels state=fencing && wait_for 30 not file_is "$sent" 0 &&
+	wait_for 30 srpt_count_is 1 channels state=fencing && wait_for 30 mra_was_sent &&
 		srpt_count_is 0 channels state=live
-	local fenced=$?
+	local waited=$?
 
-	thaw && wait "$reset" && wait "$writer" && ((fenced == 0)) && round_trip "${DISKS[1]}" &&
+	thaw && wait "$reset" && wait "$writer" && ((waited == 0)) && round_trip "${DISKS[1]}" &&
 		wait_for 30 srpt_count_is 1 channels && holds_block "$TMPDIR/block" "$SCRATCH/file"
 }
 

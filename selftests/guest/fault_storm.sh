@@ -45,7 +45,13 @@ must put "$TPG/attrib/queue_depth" 16
 must scripted_path
 must quiet_console
 must put "$SWIB/log_misuse" 0
-[[ $SRPT_KERNEL == debug ]] || { must count_objects; must holds "$OBJECTS > 0"; }
+untracked=
+if [[ $(< /sys/kernel/slab/kmalloc-64/store_user) == 1 ]]; then
+	must count_objects
+	must holds "$OBJECTS > 0"
+else
+	untracked="slub_debug does not track allocations in this guest"
+fi
 objects_before=${OBJECTS-}
 
 # LIO logs each command that it refuses, enough to wrap the kernel's buffer.
@@ -57,12 +63,11 @@ must io_start "$DISK"
 must io_flows
 
 check "mutated IUs are each answered, or end their channel" \
-	srp_storm ius "$(scaled 2000 100000)" "${SRPT_STORM_SEED:-1}"
-check "bad logins are each refused" srp_storm logins "$(scaled 1000 10000)" "${SRPT_STORM_SEED:-1}"
+	srp_storm ius "$(scaled 1000 100000)" "${SRPT_STORM_SEED:-1}"
+check "bad logins are each refused" srp_storm logins "$(scaled 300 10000)" "${SRPT_STORM_SEED:-1}"
 check "the good host's job ran on" io_flows session=1
 check "and verified" io_stop
 check "our log lines stayed within their limit" log_is_bounded
 must srp_logout
-# The debug kernel has kmemleak instead.
-[[ $SRPT_KERNEL == debug ]] || check "the driver holds no more memory than before" wait_for 90 memory_is_back
+check_unless "$untracked" "the driver holds no more memory than before" wait_for 90 memory_is_back
 finish

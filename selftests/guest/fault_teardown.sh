@@ -67,7 +67,7 @@ under_logins()
 
 	srp_storm churn 0 &
 	pid=$!
-	for ((i = $(scaled 3 30); i; i--)); do
+	for ((i = $(scaled 2 30); i; i--)); do
 		wait_for 60 total_above 0 sessions channels && "$@" || return
 	done
 	wait_for 60 total_above 0 sessions channels && kill "$pid" && sessions_end

@@ -31,7 +31,7 @@ command_overtakes_rtu()
 {
 	local received=/sys/class/infiniband/swib0/ports/1/cm_rx_msgs/rtu before
 
-	before=$(< "$received")
+	before=$(< "$received") || return
 	put "$SWIB/swib1/drop/rtu" 100 && srp_login_ib "$SMALL" && serves_io &&
 		equal "$(< "$received")" "$before" "RTUs received" && put "$SWIB/swib1/drop/rtu" 0 &&
 		journal_is_empty && log_out
@@ -40,7 +40,7 @@ command_overtakes_rtu()
 # The initiator sends one DREQ and goes, so only the probe can tell.
 logout_survives_lost_dreq()
 {
-	put "$TPG/attrib/peer_timeout_secs" 10 && srp_login_ib "$SMALL" && serves_io &&
+	put "$TPG/attrib/peer_timeout_secs" 5 && srp_login_ib "$SMALL" && serves_io &&
 		put "$SWIB/swib1/drop/dreq" 1 && log_out && was_lost swib1 dreq
 }
 

@@ -33,6 +33,8 @@ warm_reads_are_free()
 		put "$TRACING"/events/kmem/mm_page_alloc/enable 1 && read_disk &&
 		put "$TRACING"/events/kmem/mm_page_alloc/enable 0 &&
 		posts=$(swib_counter swib0 send_posts) && snapshot after || return
+	# The reader's own allocations show that the trace works.
+	grep -q mm_page_alloc "$TRACING"/trace || fail "no allocation was traced" || return
 	pages=$(grep -c 'kworker.*mm_page_alloc' "$TRACING"/trace)
 
 	equal $((after[reads] - before[reads])) "$READS" commands &&

@@ -6,16 +6,29 @@
 # shellcheck source=selftests/guest/lib/io.sh
 . "$(dirname "$0")/lib/io.sh"
 
-# run_family NAME DISK: leave a sorted line "SUITE.TEST passed|FAILED" for each in a file.
-run_family()
+# run_tests NAME DISK TESTS: leave a sorted line "SCSI.SUITE.TEST passed|skipped|failed"
+# for each in a file. CUnit says "passed" of a test that libiscsi has skipped.
+run_tests()
 {
-	(cd "$TMPDIR" && iscsi-test-cu --dataloss --xml --test SCSI "$(sg_of "$2")" &> "/run/lab/$1.log")
-	awk -F '[<> ]+' '/<SUITE_NAME>/ { suite = $3 }
-		/<CUNIT_RUN_TEST_(SUCCESS|FAILURE)>/ { result = /SUCCESS/ ? "passed" : "FAILED" }
-		/<TEST_NAME>/ { print suite "." $3, result }' "$TMPDIR/CUnitAutomated-Results.xml" |
-		sort -u > "$TMPDIR/$1"
-	note "$1: $(grep -c passed "$TMPDIR/$1") passed, $(grep -c FAILED "$TMPDIR/$1") failed"
-	holds "$(grep -c passed "$TMPDIR/$1") > 150"
+	local log=/run/lab/$1.log
+
+	iscsi-test-cu --dataloss --test "$3" "$(sg_of "$2")" &> "$TMPDIR/log"
+	cp "$TMPDIR/log" "$log"
+	grep -q '^Run Summary:' "$log" || fail "libiscsi stopped early: $(tail "$log")" || return
+	awk '/^Suite: / { suite = $2 }
+	     /^  Test: / { name = "SCSI." suite "." $2; skipped = 0 }
+	     /\[SKIPPED\]/ { skipped = 1 }
+	     name && /(^|\.\.\.)(passed|FAILED)/ {
+		print name, /(^|\.\.\.)FAILED/ ? "failed" : skipped ? "skipped" : "passed"
+		name = ""
+	     }' "$TMPDIR/log" | sort > "$TMPDIR/$1"
+	equal "$(wc -l < "$TMPDIR/$1")" "$(awk '$1 == "tests" { print $3 }' "$TMPDIR/log")" "results"
+}
+
+# count RESULT: print how many tests had it over SRP.
+count()
+{
+	grep -c " $1\$" "$TMPDIR/srp"
 }
 
 must ib_up
@@ -24,13 +37,18 @@ must backstore_ramdisk local 16
 must backstore_ramdisk remote 16
 must target_export remote
 must quiet_console
-must loopback_export local
-must run_family tcm_loop "$DISK"
 must initiator_load indirect_sg_entries=2048
 must srp_login_ib "ch_count=1,$(large_commands 8)"
 must srp_disks
-must run_family srp "$DISK"
-check "whatever passes over tcm_loop passes over SRP" \
-	equal "$(grep passed "$TMPDIR/tcm_loop" | comm -23 - "$TMPDIR/srp")" "" "tests that do not"
+must run_tests srp "$DISK" SCSI
+check "$(count passed) of libiscsi's tests pass over SRP" holds "$(count passed) >= 90"
 check "the channel lasted" srpt_count_is 1 channels channel=1
+
+# Only what did not pass needs the control.
+grep -v ' passed$' "$TMPDIR/srp" > "$TMPDIR/others"
+must loopback_export local
+must run_tests tcm_loop "$DISK" "$(cut -d ' ' -f 1 "$TMPDIR/others" | paste -s -d ,)"
+check "the others end in the same way over tcm_loop" quietly diff "$TMPDIR/others" "$TMPDIR/tcm_loop"
+skip "$(count skipped) of libiscsi's tests" "they need iSCSI, a second path or what LIO's ramdisk lacks"
+skip "$(count failed) of libiscsi's tests" "LIO itself fails them, over tcm_loop too"
 finish

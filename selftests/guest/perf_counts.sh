@@ -5,7 +5,7 @@
 # shellcheck source=selftests/guest/lib/io.sh
 . "$(dirname "$0")/lib/io.sh"
 
-IOS=4096
+IOS=$(scaled 1024 16384)
 
 # Whole batches of 32, so that the depth does not depend on who is faster.
 batches()

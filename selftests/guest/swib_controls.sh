@@ -29,7 +29,7 @@ bad_limits_change_nothing()
 {
 	local before text
 
-	before=$(< "$SWIB/swib0/limits")
+	before=$(< "$SWIB/swib0/limits") || return
 	for text in "max_srq=0 max_send_sge=33" "max_srq=0 no_such_limit=1" max_srq; do
 		not put "$SWIB/swib0/limits" "$text" 2> /dev/null || return
 	done
@@ -53,6 +53,12 @@ write_from()
 disk_holds()
 {
 	dd if="$DISK" bs=64k count=1 iflag=direct status=none | cmp -s - "$1"
+}
+
+disk_differs_from()
+{
+	dd if="$DISK" of="$TMPDIR/read" bs=64k count=1 iflag=direct status=none &&
+		not cmp -s "$TMPDIR/read" "$1"
 }
 
 stall_holds_a_transfer()
@@ -82,7 +88,7 @@ counters_follow_io()
 payload_is_not_copied()
 {
 	put "$SWIB/copy_payload" 0 && write_from "$TMPDIR/new" && put "$SWIB/copy_payload" 1 &&
-		not disk_holds "$TMPDIR/new" && write_from "$TMPDIR/new" && disk_holds "$TMPDIR/new"
+		disk_differs_from "$TMPDIR/new" && write_from "$TMPDIR/new" && disk_holds "$TMPDIR/new"
 }
 
 must ib_up

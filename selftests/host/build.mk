@@ -5,6 +5,9 @@
 # HOST_SOURCES_<area>, and with the flags in HOST_FLAGS_<area>; other fragments
 # may set both.
 
+# The tests run for less time than it would take to optimise them.
+SAN_CFLAGS += -O0
+
 HOST_SOURCES_wire = $(wildcard drivers/wire/*.c)
 
 host_programs	:= $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/host/*_*.c))

@@ -12,6 +12,9 @@ initiator_headers := $(wildcard selftests/initiator/*.h) selftests/rawrc/rawrc_a
 
 GUEST_PROGS += $(initiator_progs)
 
+# The cases only direct the library, and their assertions are slow to optimise.
+$(BUILD)/initiator/srp_cases_%.o: USER_CFLAGS += -O0
+
 $(BUILD)/initiator/%.o: selftests/initiator/%.c $(initiator_headers) | $(BUILD)/kselftest
 	@mkdir -p $(@D)
 	$(CC) $(USER_CFLAGS) $(KSELFTEST_CFLAGS) -c -o $@ $<

@@ -25,7 +25,7 @@ installs()
 		[[ $("$ROOT/opt/srp/sbin/srptctl" --version) == "srptctl $(< VERSION)" ]] &&
 		grep '^ExecStart=/opt/srp/sbin/srptctl ' "$ROOT/opt/srp/lib/systemd/system/srpt-ng.service" &&
 		grep -x "PACKAGE_VERSION=\"$(< VERSION)\"" "$SOURCE/dkms.conf" &&
-		test -s "$ROOT/opt/srp/share/man/man8/srptctl.8" && ! grep -r -l -e swib -e rawrc "$ROOT"
+		test -s "$ROOT/opt/srp/share/man/man8/srptctl.8" && not grep -r -l -e swib -e rawrc "$ROOT"
 }
 
 uninstalls()

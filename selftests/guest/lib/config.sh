@@ -18,7 +18,7 @@ reads()
 {
 	local line
 
-	read -r line < "$1"
+	read -r line < "$1" || fail "nothing in $1" || return
 	# shellcheck disable=SC2053
 	[[ $line == $2 ]] || fail "${1#"$SRPT"/}: got '$line', expected '$2'"
 }
@@ -61,7 +61,7 @@ refuses()
 {
 	local before after
 
-	read -r before < "$1"
+	read -r before < "$1" || return
 	fails_with "${3:-Invalid argument}" put "$1" "$2" || return
 	read -r after < "$1"
 	equal "$after" "$before" "${1#"$SRPT"/} after '$2'"
@@ -117,8 +117,12 @@ disk_is()
 # discover [PORT]: set FOUND to the lines that "ibsrpdm -c" prints.
 discover()
 {
+	local text
+
+	FOUND=()
 	# Without the class scsi_host in sysfs, it prints nothing.
-	load ib_srp && mapfile -t FOUND < <(ibsrpdm -c -d "$(umad_of swib1 "${1:-1}")")
+	load ib_srp && text=$(ibsrpdm -c -d "$(umad_of swib1 "${1:-1}")") || fail "ibsrpdm failed" || return
+	[[ -z $text ]] || mapfile -t FOUND <<< "$text"
 }
 
 # discovers COUNT [PORT]

@@ -72,12 +72,12 @@ pause()
 wait_for()
 {
 	local wait_seconds=$(($1 * SRPT_TEST_SLOWDOWN))
-	local wait_deadline=$((SECONDS + wait_seconds))
+	local wait_deadline=$((SECONDS + wait_seconds)) wait_pauses=(0.02 0.05 0.1) wait_tries=0
 
 	shift
 	while ((SECONDS <= wait_deadline)); do
 		"$@" 2> /dev/null && return
-		pause 0.2
+		pause "${wait_pauses[wait_tries++]:-0.2}"
 	done
 	"$@" || fail "still failing after $wait_seconds s: $*"
 }
@@ -109,7 +109,8 @@ quiet_console()
 		defer put /proc/sys/kernel/printk "$level" && put /proc/sys/kernel/printk 3
 }
 
-# klog_mark, then klog: print what the kernel has logged since.
+# klog_mark, then klog: print the mark and what the kernel has logged since. It
+# prints nothing if the log has wrapped past the mark.
 klog_mark()
 {
 	klog_marker="lab: mark $$-$RANDOM$RANDOM"
@@ -118,7 +119,7 @@ klog_mark()
 
 klog()
 {
-	dmesg -t | sed "${klog_marker:+0,/^$klog_marker\$/d}"
+	dmesg -t | sed -n "${klog_marker:+/^$klog_marker\$/,\$}p"
 }
 
 # klog_has REGEX
@@ -128,13 +129,18 @@ klog_has()
 }
 
 # srpt_records LIST [KEY=VALUE...]: set RECORDS to the lines of
-# /proc/driver/ib_srpt/LIST that have all of these pairs.
+# /proc/driver/ib_srpt/LIST that have all of these pairs. An unknown KEY fails, or
+# a check that there are no such lines could never do so.
 srpt_records()
 {
 	local line pair lines
 
 	RECORDS=()
 	mapfile -t lines < "/proc/driver/ib_srpt/$1" || return
+	for pair in "${@:2}"; do
+		[[ ${#lines[@]} == 0 || " ${lines[0]}" == *" ${pair%%=*}="* ]] ||
+			fail "no ${pair%%=*} in $1: ${lines[0]}" || return
+	done
 	for line in "${lines[@]}"; do
 		for pair in "${@:2}"; do
 			[[ " $line " == *" $pair "* ]] || continue 2

@@ -28,7 +28,9 @@ matches()
 # file_is FILE TEXT
 file_is()
 {
-	equal "$(< "$1")" "$2" "$1"
+	local text
+
+	text=$(< "$1") && equal "$text" "$2" "$1"
 }
 
 # total LIST KEY [KEY=VALUE...]: srpt_sum without a subshell. Sets TOTAL.
@@ -52,7 +54,8 @@ total_is()
 # every_channel_has KEY: none has 0 for it.
 every_channel_has()
 {
-	[[ $(grep -c -w "$1=0" /proc/driver/ib_srpt/channels) == 0 ]] || fail "a channel has no $1"
+	srpt_values channels "$1" || return
+	[[ " ${VALUES[*]} " != *' 0 '* ]] || fail "a channel has no $1"
 }
 
 # credits_are_home: nothing is in flight, and the initiator has every credit.
@@ -63,7 +66,7 @@ credits_are_home()
 
 journal_is_empty()
 {
-	equal "$(< /proc/driver/ib_srpt/journal)" "" journal
+	file_is /proc/driver/ib_srpt/journal ""
 }
 
 sessions_end()

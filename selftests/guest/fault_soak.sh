@@ -84,7 +84,7 @@ backend_stall()
 	in_stall true
 }
 
-fencing()
+login_is_waiting()
 {
 	srpt_values channels channel state=fencing
 }
@@ -93,7 +93,7 @@ fencing()
 # then starts again, or the login waits for the stalled writes.
 gave_up()
 {
-	fencing || { total sessions aborts && ((TOTAL != $1)); }
+	login_is_waiting || { total sessions aborts && ((TOTAL != $1)); }
 }
 
 stall_until_abort()
@@ -109,7 +109,7 @@ abort()
 # login_arrived PID WRITES: it may get through only if the stall has caught no write.
 login_arrived()
 {
-	fencing || { (($2 == 0)) && not kill -0 "$1"; }
+	login_is_waiting || { (($2 == 0)) && not kill -0 "$1"; }
 }
 
 relogin_in_abort()

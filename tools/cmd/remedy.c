@@ -5,6 +5,7 @@
 #include "cmd/remedy.h"
 #include "cmd/target_query.h"
 #include "output.h"
+#include "srpt_causes.h"
 #include "util/sys.h"
 
 #define PARAMETERS_DIR	"/sys/module/ib_srpt/parameters"
@@ -84,10 +85,9 @@ static void allow_source(const struct incident *incident)
 	__autofree char *peer = source_item_parse(detail(incident, "peer"));
 
 	vec_for_each(acl, &incident->target->acls) {
-		__autofree char *path = xasprintf("/acls/%s/", acl->dir);
 		const char *sources = attrs_get(&acl->attrs, "source");
 
-		if (!peer || !strstr(detail(incident, "text"), path))
+		if (!peer || !record_is(incident->record, "acl", acl->dir))
 			continue;
 		if (sources ? list_has(sources, peer) :
 			      !str_eq(attrs_get(&acl->attrs, "match"), "source"))
@@ -222,31 +222,31 @@ static void show_backstores(const struct incident *incident)
 
 /* A cause that is not listed here goes away by itself, or can only be fixed on the initiator. */
 static const struct {
-	const char *cause;
+	enum srpt_cause cause;
 	void (*find)(const struct incident *incident);
 	bool needs_target;
 } remedies[] = {
-	{ "no_acl", allow_host, true },
-	{ "wrong_source", allow_source, true },
-	{ "disabled", enable_target, true },
-	{ "wrong_partition", add_partition, true },
-	{ "wrong_port", add_port, true },
-	{ "host_channel_limit", raise_host_limit, true },
-	{ "no_resources", shorten_queues, true },
-	{ "unknown_target", show_logins, false },
-	{ "channel_limit", raise_total_limit, false },
-	{ "iu_too_large", raise_iu_limit, false },
-	{ "short_request", log_messages, false },
-	{ "bad_opcode", log_messages, false },
-	{ "bad_action", log_messages, false },
-	{ "iu_too_small", log_messages, false },
-	{ "no_read_resources", log_messages, false },
-	{ "rep_rejected", log_messages, false },
-	{ "superseded", show_sessions, false },
-	{ "old_channels_busy", show_backstores, false },
-	{ "rep_timeout", check_path, false },
-	{ "transport_error", check_path, false },
-	{ "peer_timeout", check_path, false },
+	{ SRPT_CAUSE_NO_ACL, allow_host, true },
+	{ SRPT_CAUSE_WRONG_SOURCE, allow_source, true },
+	{ SRPT_CAUSE_DISABLED, enable_target, true },
+	{ SRPT_CAUSE_WRONG_PARTITION, add_partition, true },
+	{ SRPT_CAUSE_WRONG_PORT, add_port, true },
+	{ SRPT_CAUSE_HOST_CHANNEL_LIMIT, raise_host_limit, true },
+	{ SRPT_CAUSE_NO_RESOURCES, shorten_queues, true },
+	{ SRPT_CAUSE_UNKNOWN_TARGET, show_logins, false },
+	{ SRPT_CAUSE_CHANNEL_LIMIT, raise_total_limit, false },
+	{ SRPT_CAUSE_IU_TOO_LARGE, raise_iu_limit, false },
+	{ SRPT_CAUSE_SHORT_REQUEST, log_messages, false },
+	{ SRPT_CAUSE_BAD_OPCODE, log_messages, false },
+	{ SRPT_CAUSE_BAD_ACTION, log_messages, false },
+	{ SRPT_CAUSE_IU_TOO_SMALL, log_messages, false },
+	{ SRPT_CAUSE_NO_READ_RESOURCES, log_messages, false },
+	{ SRPT_CAUSE_REP_REJECTED, log_messages, false },
+	{ SRPT_CAUSE_SUPERSEDED, show_sessions, false },
+	{ SRPT_CAUSE_OLD_CHANNELS_BUSY, show_backstores, false },
+	{ SRPT_CAUSE_REP_TIMEOUT, check_path, false },
+	{ SRPT_CAUSE_TRANSPORT_ERROR, check_path, false },
+	{ SRPT_CAUSE_PEER_TIMEOUT, check_path, false },
 };
 
 void remedy_find(struct remedy *remedy, const struct record *record, const struct model *live)
@@ -264,7 +264,7 @@ void remedy_find(struct remedy *remedy, const struct record *record, const struc
 	incident.operand = operand;
 	*remedy = (struct remedy){ .target = incident.target };
 	for (size_t i = 0; i < ARRAY_SIZE(remedies); i++)
-		if (record_is(record, "cause", remedies[i].cause) &&
+		if (record_is(record, "cause", srpt_causes[remedies[i].cause].key) &&
 		    (incident.target || !remedies[i].needs_target))
 			remedies[i].find(&incident);
 }

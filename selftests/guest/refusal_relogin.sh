@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # The refusals that a relogin can meet while it waits for a write of its earlier
-# channel, which a backend holds. The last takes the full minute.
+# channel, which a backend holds.
 
 # shellcheck source=selftests/guest/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"
@@ -29,7 +29,9 @@ closed_meanwhile()
 
 gives_up()
 {
-	waiting_login last && klog_mark && answer_to last && contains "$ANSWER" mra=1 &&
+	waiting_login last && klog_mark &&
+		put /sys/module/ib_srpt/parameters/srpt_relogin_wait_secs 2 &&
+		answer_to last && contains "$ANSWER" mra=1 &&
 		was_refused old_channels_busy 0x00010001 'stuck in a backend'
 }
 
@@ -44,7 +46,7 @@ must wait_for 30 gate_holds 0 1
 
 check "a newer login takes its place" superseded
 check "its session is closed" closed_meanwhile
-check "the write is still held after a minute" gives_up
+check "the write is still held when the time is up" gives_up
 must gate_open
 must no_channels
 check "once the write is over, the host gets in" accepts

@@ -46,10 +46,12 @@ static bool fill(struct libscols_table *out, const struct table *table)
 	for (size_t i = 0; i < table->columns; i++)
 		if (!scols_table_new_column(out, NULL, 0, 0))
 			return false;
-	for (size_t i = 0; i < table->cells.count; i++) {
-		if (!(i % table->columns))
+	for (size_t i = 0, column = 0; i < table->cells.count; i++, column++) {
+		if (column == table->columns)
+			column = 0;
+		if (!column)
 			row = scols_table_new_line(out, NULL);
-		if (!row || scols_line_set_data(row, i % table->columns, table->cells.item[i]))
+		if (!row || scols_line_set_data(row, column, table->cells.item[i]))
 			return false;
 	}
 	return true;

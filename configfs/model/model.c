@@ -39,7 +39,8 @@ static void *search(const void *key, const void *items, size_t count, size_t siz
 }
 
 /* Moves the zeroed last item to where @key belongs, and returns it. */
-static void *move_into_place(const void *key, void *last, size_t count, size_t size, compare_fn compare)
+static void *move_into_place(const void *key, void *last, size_t count, size_t size,
+			     compare_fn compare)
 {
 	char *first = (char *)last - (count - 1) * size, *place;
 	size_t low = 0, high = count - 1;

@@ -109,7 +109,8 @@ static void add_text(char **text, unsigned int characters)
 static void add_item(char **text, enum srpt_attr_type type)
 {
 	if (type == SRPT_ATTR_PKEYS) {
-		str_append(text, ONE_OF("%x", "0x%04X"), pick(4) ? pick(0x10000) : 0x8000 * pick(3));
+		str_append(text, ONE_OF("%x", "0x%04X"),
+			   pick(4) ? pick(0x10000) : 0x8000 * pick(3));
 	} else if (type == SRPT_ATTR_PORTALS) {
 		add_address(text, pick(8));
 		str_append(text, ":%s", ONE_OF("5555", "5555", "1", "65535", "0x50", "65536", "0"));
@@ -122,7 +123,8 @@ static void add_item(char **text, enum srpt_attr_type type)
 	} else {
 		add_address(text, !pick(8));
 		if (pick(2))
-			str_append(text, "/%s", ONE_OF("0", "8", "32", "33", "64", "100", "128", "129"));
+			str_append(text, "/%s",
+				   ONE_OF("0", "8", "32", "33", "64", "100", "128", "129"));
 	}
 }
 

@@ -271,7 +271,8 @@ TEST_F(file, a_file_past_a_limit_is_refused)
 	__autofree char *items = repeat(V1 "backstores = (", "{ name = \"d%u\"; },", 16385, ");");
 	__autofree char *list = repeat("(", "1,", 16384, "),");
 	__autofree char *lists = repeat(V1 "targets = (", list, 64, ");");
-	__autofree char *errors = repeat(V1 "targets = ({ label = \"a\"; luns = (", "\"d%u\",", 16384,
+	__autofree char *errors = repeat(V1 "targets = ({ label = \"a\"; luns = (",
+					 "\"d%u\",", 16384,
 					 "); });");
 	__autofree char *found = understand(errors);
 

@@ -257,7 +257,7 @@ const struct rule log_rules[] = {
 	  "this is a mail in its transfer encoding", {
 		"Quoted-printable breaks long lines and rewrites \"=\", so some messages in it cannot be read.",
 		NULL,
-		"Copy the text from a mail reader, or decode it with 'python3 -m quopri -d'." }, 0 },
+		"Copy it from a mail reader, or decode it with 'python3 -m quopri -d'." }, 0 },
 
 	/* The Linux initiator. */
 	{ "rej received", as_warning, "rej-received", "the initiator's connection was refused", {

@@ -7,12 +7,19 @@ CTL_CFLAGS = -D_GNU_SOURCE -Iconfigfs -Itools -DSRPT_VERSION='"$(file <VERSION)"
 CTL_LIBS = $(shell pkg-config --libs $(CTL_PKGS))
 
 CTL_LIB_SRCS := $(wildcard configfs/*/*.c drivers/wire/*.c)
-CTL_SRCS := $(wildcard tools/*.c tools/*/*.c) $(CTL_LIB_SRCS)
+EXPLAIN_RULES := $(BUILD)/tools/explain_rules.c
+CTL_SRCS := $(wildcard tools/*.c tools/*/*.c) $(CTL_LIB_SRCS) $(EXPLAIN_RULES)
 CTL_OBJS := $(CTL_SRCS:%.c=$(BUILD)/tools/obj/%.o)
 CTL_SAN_OBJS := $(CTL_SRCS:%.c=$(BUILD)/tools/san/%.o)
 CTL_SAN := $(BUILD)/tools/san/srptctl
 
 TOOLS += $(BUILD)/tools/srptctl
+
+# The rules of "srptctl explain" become an array of lines, without comments and samples.
+$(EXPLAIN_RULES): $(sort $(wildcard tools/explain/rules/*.rules))
+	@mkdir -p $(@D)
+	{ echo 'const char *const explain_rule_lines[] = {'; \
+	  sed -E '/^(#|$$|\tsample\t)/d; s/["\\?]/\\&/g; s/.*/"&",/' $^; echo '0 };'; } > $@
 
 $(BUILD)/tools/obj/%.o: %.c VERSION
 	@mkdir -p $(@D)

@@ -17,6 +17,7 @@ static const struct {
 	const char *label;
 	const char *key;
 } parts[NR_PARTS] = {
+	[PART_STORY]	= { "Story:", "story" },
 	[PART_EVIDENCE]	= { "Evidence:", "evidence" },
 	[PART_CERTAIN]	= { "Certain:", "certain" },
 	[PART_LIKELY]	= { "Likely:", "likely" },
@@ -95,6 +96,14 @@ void finding_advise(struct finding *finding, const struct advice *advice)
 		say_next(finding, "%s", advice->next);
 }
 
+struct finding *report_find(const struct report *report, const char *id, const char *title)
+{
+	vec_for_each(finding, &report->findings)
+		if (str_eq((*finding)->id, id) && str_eq((*finding)->title, title))
+			return *finding;
+	return NULL;
+}
+
 bool report_has(const struct report *report, const char *id)
 {
 	vec_for_each(finding, &report->findings)
@@ -136,7 +145,7 @@ void print_labelled(const char *label, const char *text, bool fold)
 	}
 }
 
-static void print_finding(const struct finding *finding)
+static void print_finding(const struct finding *finding, bool brief)
 {
 	__autofree char *title = printable(finding->title);
 
@@ -151,7 +160,7 @@ static void print_finding(const struct finding *finding)
 	for (int part = 0; part < NR_PARTS; part++)
 		vec_for_each(text, &finding->parts[part])
 			print_labelled(parts[part].label, *text, part != PART_COMMAND);
-	for (size_t i = 0; i < finding->field_names.count; i++)
+	for (size_t i = 0; !brief && i < finding->field_names.count; i++)
 		printf("    %-27s %s\n", finding->field_names.item[i],
 		       finding->field_values.item[i]);
 }
@@ -161,7 +170,17 @@ static bool precedes(const struct finding *a, const struct finding *b)
 	return a->level != b->level ? a->level < b->level : a->line < b->line;
 }
 
-/* By level, then line, then age. qsort() is not stable, so this inserts. */
+const struct finding *report_gravest(const struct report *report)
+{
+	const struct finding *gravest = NULL;
+
+	vec_for_each(finding, &report->findings)
+		if (!gravest || precedes(*finding, gravest))
+			gravest = *finding;
+	return gravest;
+}
+
+/* Sorts by level, then by line. Equal findings keep their order, which qsort() does not promise. */
 static struct finding **in_order(const struct report *report)
 {
 	struct finding **order = xzalloc((report->findings.count + 1) * sizeof(void *));
@@ -179,12 +198,22 @@ static struct finding **in_order(const struct report *report)
 void report_print(const struct report *report)
 {
 	__autofree struct finding **order = in_order(report);
+	size_t shown = 0, hidden = 0;
 
+	if (report->conclusion && !report_problems(report))
+		shown = puts(report->conclusion) >= 0;
 	for (size_t i = 0; order[i]; i++) {
-		if (i)
+		if (report->brief && order[i]->level == LEVEL_NOTE && !order[i]->leads) {
+			hidden++;
+			continue;
+		}
+		if (shown++)
 			putchar('\n');
-		print_finding(order[i]);
+		print_finding(order[i], report->brief);
 	}
+	if (hidden)
+		printf("\n--verbose shows %zu more note%s, and the decoded fields.\n", hidden,
+		       hidden == 1 ? "" : "s");
 	if (report->omitted)
 		printf("\n%zu more are not shown: at most %d of each kind are.\n", report->omitted,
 		       REPORT_MAX_PER_ID);
@@ -200,8 +229,11 @@ static void finding_to_json(const struct finding *finding, struct json_object *o
 	if (finding->line) {
 		json_add_u64(object, "line", finding->line);
 		json_add_u64(object, "count", finding->count);
+		json_add_text(object, "role", finding->role);
+		json_add_text(object, "follows", finding->follows);
+		json_add_bool(object, "recovered", finding->recovered);
 	}
-	for (int part = 0; part < NR_PARTS; part++)
+	for (int part = finding->line ? PART_STORY : PART_EVIDENCE; part < NR_PARTS; part++)
 		json_add_strings(object, parts[part].key, &finding->parts[part]);
 	fields = json_add_object(object, "fields");
 	for (size_t i = 0; i < finding->field_names.count; i++)
@@ -229,5 +261,6 @@ void report_free(struct report *report)
 		free(*finding);
 	}
 	free(report->findings.item);
+	free(report->conclusion);
 	*report = (struct report){};
 }

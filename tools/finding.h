@@ -13,6 +13,7 @@ enum level {
 
 /* In the order in which they are printed. */
 enum part {
+	PART_STORY,		/* from explain: what followed, and on which host */
 	PART_EVIDENCE,
 	PART_CERTAIN,		/* follows from the evidence */
 	PART_LIKELY,		/* the usual cause; the evidence does not prove it */
@@ -29,6 +30,11 @@ struct finding {
 	size_t count;
 	struct strings parts[NR_PARTS];
 	struct strings field_names, field_values;
+	/* The rest is for explain. */
+	const char *role;	/* such as "cause"; NULL for what was decoded from a dump */
+	const char *follows;	/* the ID of the finding that this is a consequence of */
+	bool leads;		/* it begins a story, so it is shown even if it is a note */
+	bool recovered;
 };
 
 #define REPORT_MAX_PER_ID 32
@@ -40,6 +46,8 @@ struct report {
 	} findings;
 	size_t line;		/* given to each new finding */
 	size_t omitted;
+	char *conclusion;	/* from explain */
+	bool brief;		/* print no fields, and only the notes that lead */
 };
 
 /*
@@ -67,6 +75,9 @@ struct advice {
 
 void finding_advise(struct finding *finding, const struct advice *advice);
 
+struct finding *report_find(const struct report *report, const char *id, const char *title);
+/* Returns the finding that is printed first, or NULL if there is none. */
+const struct finding *report_gravest(const struct report *report);
 bool report_has(const struct report *report, const char *id);
 /* How many findings are errors or warnings. */
 size_t report_problems(const struct report *report);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Connection management: lists each message, and holds a REP against its REQ. */
-#include "codes.h"
+/* Connection management: lists each message, and checks a REP against its REQ. */
 #include "evidence.h"
 #include "fields.h"
 
@@ -33,6 +32,7 @@ enum {
 #define RDMA_CM_HEADER_BYTES	36
 #define REJ_OF_REQ		0
 #define REJ_OF_REP		1
+#define CM_REJ_CONSUMER		28
 /* Adapters report 15 or 16. Above this, one lost packet outlasts a disk timeout. */
 #define MAX_SANE_ACK_DELAY	21
 
@@ -132,13 +132,13 @@ static const u8 *login_rej_of(const struct mad *rej)
 static void decode_req(struct evidence *evidence, const struct mad *req, struct finding *listing)
 {
 	const u8 *login = login_req_of(req);
-	struct finding *finding;
 
 	fields_list(listing, req_fields, req->bytes, req->len);
 	if (through_rdma_cm(req) && req->len >= REQ_SERVICE_ID + 8) {
 		finding_field(listing, "RDMA CM port", "%llu",
 			      read_be(req->bytes + REQ_SERVICE_ID + 6, 2));
 	} else if (req->len >= REQ_PRIVATE) {
+		event_add_plain(evidence, "one-subnet");
 		fabric_saw_gid(evidence, req->bytes + REQ_LOCAL_GID);
 		fabric_saw_gid(evidence, req->bytes + REQ_REMOTE_GID);
 	}
@@ -147,36 +147,25 @@ static void decode_req(struct evidence *evidence, const struct mad *req, struct 
 			say_certain(listing, "Its private data is no SRP LOGIN_REQ.");
 		return;
 	}
-	iu_login_req(evidence->report, listing, login, through_rdma_cm(req));
-	if (req->bytes[REQ_RESPONDER])
-		return;
-	finding = report_add(evidence->report, LEVEL_ERROR, "req-no-reads",
-			     "the REQ offers 0 responder resources");
-	say_certain(finding,
-		    "That permits no RDMA READ, which is how a target fetches written data.");
-	say_next(finding, "Make the initiator offer at least 1; Linux offers 4.");
+	iu_login_req(evidence, listing, login, through_rdma_cm(req));
+	if (!req->bytes[REQ_RESPONDER])
+		event_add_plain(evidence, "req-no-reads");
 }
 
-static void decode_rep(struct report *report, const struct mad *rep, struct finding *listing)
+static void decode_rep(struct evidence *evidence, const struct mad *rep, struct finding *listing)
 {
-	__autofree char *duration = NULL;
 	unsigned int delay = rep->bytes[REP_ACK_DELAY] >> 3;
-	struct finding *finding;
+	__autofree char *number = xasprintf("%u", delay);
+	__autofree char *duration = timeout_text(delay);
 
 	fields_list(listing, rep_fields, rep->bytes, rep->len);
 	if (login_rsp_of(rep))
-		iu_login_rsp(report, listing, rep->bytes + REP_PRIVATE);
-	if (delay <= MAX_SANE_ACK_DELAY)
-		return;
-	duration = timeout_text(delay);
-	finding = report_add(report, LEVEL_WARNING, "rep-ack-delay",
-			     "the REP's ACK delay %u means %s", delay, duration);
-	say_certain(finding,
-		    "Current Linux makes that its ACK timeout, so one lost packet stalls the connection that long. It does not cause a REJ.");
-	say_next(finding, "Have the target send its adapter's own ACK delay.");
+		iu_login_rsp(evidence, listing, rep->bytes + REP_PRIVATE);
+	if (delay > MAX_SANE_ACK_DELAY)
+		event_add_words(evidence, "rep-ack-delay", number, duration);
 }
 
-static void decode_rej(struct report *report, const struct mad *rej, struct finding *listing)
+static void decode_rej(struct evidence *evidence, const struct mad *rej, struct finding *listing)
 {
 	static const char *const messages[] = { "REQ", "REP", "neither REQ nor REP", "reserved" };
 	u32 reason = read_be(rej->bytes + REJ_REASON, 2);
@@ -186,14 +175,14 @@ static void decode_rej(struct report *report, const struct mad *rej, struct find
 	finding_field(listing, "message refused", "%s", messages[rej->bytes[REJ_MESSAGE] >> 6]);
 	finding_field(listing, "reason", "%u (%s)", reason, srpt_cm_rej_name(reason));
 	if (login_rej_of(rej))
-		iu_login_rej(report, listing, login_rej_of(rej));
+		iu_login_rej(evidence, listing, login_rej_of(rej));
 	else if (reason != CM_REJ_CONSUMER || rej->bytes[REJ_MESSAGE] >> 6 != REJ_OF_REP)
-		report_cm_rej(report, reason);
+		event_add_code(evidence, "cm-rejected", reason, NULL);
 }
 
 /* Each check_*() returns whether it found a reason for the initiator to refuse. */
 
-static bool check_depths(struct report *report, const struct exchange *exchange)
+static bool check_depths(struct evidence *evidence, const struct exchange *exchange)
 {
 	unsigned int offered = exchange->req.bytes[REQ_RESPONDER];
 	unsigned int claimed = exchange->rep.bytes[REP_DEPTH];
@@ -203,133 +192,81 @@ static bool check_depths(struct report *report, const struct exchange *exchange)
 
 	if (exchange->req.len <= REQ_DEPTH || exchange->rep.len <= REP_DEPTH)
 		return false;
-	if (granted > wanted) {
-		finding = report_add(report, LEVEL_NOTE, "rep-responder-resources",
-				     "the REP's responder resources %u exceed the REQ's initiator depth %u",
-				     granted, wanted);
-		say_certain(finding,
-			    "That is more than was asked for, and harmless: nobody READs from an SRP target.");
-	}
+	if (granted > wanted)
+		event_add_numbers(evidence, "rep-responder-resources", granted, wanted);
 	if (claimed <= offered)
 		return false;
-	finding = report_add(report, LEVEL_ERROR, "rep-initiator-depth",
-			     "the REP's initiator depth %u exceeds the REQ's responder resources %u",
-			     claimed, offered);
+	finding = event_add_numbers(evidence, "rep-initiator-depth", claimed, offered);
+	if (!finding || finding->count > 1)
+		return true;
 	say_evidence(finding, "the REQ on line %zu and the REP on line %zu", exchange->req.line,
 		     exchange->rep.line);
-	say_certain(finding,
-		    "The target claims %u concurrent RDMA READs where the initiator offered to serve %u. A REP's initiator depth must not exceed the REQ's responder resources.",
-		    claimed, offered);
-	say_likely(finding,
-		   "An initiator whose adapter cannot serve %u fails to set up its queue pair, and answers with an empty REJ, reason 28.",
-		   claimed);
-	say_next(finding,
-		 "Have the target answer with an initiator depth of at most %u, and give its queue pair the same number.",
-		 offered);
 	return true;
 }
 
-static bool check_terms(struct report *report, const struct srpt_login_req *req,
-			const struct srpt_wire_login_rsp *rsp)
+static bool check_login_rsp(struct evidence *evidence, const struct srpt_login_req *req,
+			    const struct srpt_wire_login_rsp *rsp)
 {
+	bool unasked_immediate = rsp->flags & SRPT_LOGIN_IMMEDIATE && !req->immediate;
 	u32 granted = be32_to_cpu(rsp->max_it_iu);
-	size_t before = report_problems(report);
-	struct finding *finding;
 
-	if (rsp->tag != req->tag) {
-		finding = report_add(report, LEVEL_ERROR, "login-tag",
-				     "the LOGIN_RSP does not echo the LOGIN_REQ's tag");
-		say_certain(finding,
-			    "A response carries the 8 bytes of its request's tag unchanged.");
-		say_next(finding, "Have the target copy the tag.");
-	}
-	if (granted < req->max_it_iu) {
-		finding = report_add(report, LEVEL_ERROR, "login-iu-length",
-				     "the LOGIN_RSP grants IUs of %u bytes where %u were asked for",
-				     granted, req->max_it_iu);
-		say_certain(finding,
-			    "A target that cannot take the length must refuse with 0x00010002. Linux does not adopt a smaller answer.");
-		say_likely(finding,
-			   "The first large request overruns the target's buffer and ends the connection.");
-		say_next(finding,
-			 "Raise the target's limit, or add max_it_iu_size=%u to add_target.",
-			 granted);
-	}
-	if (rsp->flags & SRPT_LOGIN_IMMEDIATE && !req->immediate) {
-		finding = report_add(report, LEVEL_WARNING, "login-immediate",
-				     "the LOGIN_RSP grants immediate data that was not asked for");
-		say_certain(finding, "Without a request there is no agreed offset for the data.");
-		say_next(finding, "Have the target set that flag only when the LOGIN_REQ does.");
-	}
-	return report_problems(report) > before;
+	if (rsp->tag != req->tag)
+		event_add_plain(evidence, "login-tag");
+	if (granted < req->max_it_iu)
+		event_add_numbers(evidence, "login-iu-length", granted, req->max_it_iu);
+	if (unasked_immediate)
+		event_add_plain(evidence, "login-immediate");
+	return rsp->tag != req->tag || granted < req->max_it_iu || unasked_immediate;
 }
 
-static bool check_login(struct report *report, const struct exchange *exchange)
+static bool check_login(struct evidence *evidence, const struct exchange *exchange)
 {
 	const struct srpt_wire_login_rsp *rsp = login_rsp_of(&exchange->rep);
 	const u8 *bytes = login_req_of(&exchange->req);
 	struct srpt_login_req req;
-	struct finding *finding;
 
 	if (!bytes || exchange->rep.len <= REP_PRIVATE)
 		return false;
 	if (exchange->rep.bytes[REP_PRIVATE] != SRPT_OP_LOGIN_RSP) {
-		finding = report_add(report, LEVEL_ERROR, "rep-not-srp",
-				     "the REP to an SRP login carries no LOGIN_RSP");
-		say_certain(finding, "Its private data starts with 0x%02x, not 0xc0.",
-			    exchange->rep.bytes[REP_PRIVATE]);
-		say_likely(finding, "Another service listens on that service ID or port.");
-		say_next(finding, "Compare the add_target line with the target's login_info file.");
+		event_add_code(evidence, "rep-not-srp", exchange->rep.bytes[REP_PRIVATE], NULL);
 		return true;
 	}
 	srpt_login_parse(bytes, exchange->req.bytes + exchange->req.len - bytes,
 			 through_rdma_cm(&exchange->req), &req);
-	return rsp && check_terms(report, &req, rsp);
+	return rsp && check_login_rsp(evidence, &req, rsp);
 }
 
-static void report_rejected_rep(struct report *report, const struct exchange *exchange,
+static void report_rejected_rep(struct evidence *evidence, const struct exchange *exchange,
 				bool explained)
 {
 	const struct mad *rej = &exchange->rej;
-	struct finding *finding;
+	const char *key = "rep-rejected";
 
 	if (rej->bytes[REJ_MESSAGE] >> 6 != REJ_OF_REP || login_rej_of(rej) ||
 	    read_be(rej->bytes + REJ_REASON, 2) != CM_REJ_CONSUMER)
 		return;
-	report->line = rej->line;
-	finding = report_add(report, LEVEL_ERROR, "rep-rejected",
-			     "the initiator rejected the REP to REQ 0x%08x, with reason 28",
-			     exchange->comm_id);
-	say_certain(finding,
-		    "The target accepted the login, and the initiator gave up afterwards. Linux sends this REJ whenever it drops a half-open connection, so the reason names no cause.");
-	if (explained) {
-		say_likely(finding, "The cause is the error in the REP on line %zu.",
-			   exchange->rep.line);
-		say_next(finding, "Correct that first.");
-	} else if (exchange->req.len && exchange->rep.len) {
-		say_likely(finding,
-			   "The REP fits the REQ, so the initiator failed by itself: it ran out of memory, or was interrupted.");
-		say_next(finding, "Read the initiator's kernel log.");
-	} else {
-		say_likely(finding,
-			   "The REP's initiator depth exceeds the REQ's responder resources.");
-		say_next(finding, "Paste the REQ and the REP too, so that they can be compared.");
-	}
+	if (explained)
+		key = "rep-rejected/explained";
+	else if (exchange->req.len && exchange->rep.len)
+		key = "rep-rejected/unexplained";
+	evidence->report->line = rej->line;
+	event_add_numbers(evidence, key, exchange->comm_id, exchange->rep.line);
 }
 
-static void judge(struct report *report, const struct exchange *exchange)
+static void check_exchange(struct evidence *evidence, const struct exchange *exchange)
 {
+	struct report *report = evidence->report;
 	size_t line = report->line;
 	bool explained;
 
 	report->line = exchange->rep.line;
-	explained = check_depths(report, exchange);
-	explained |= check_login(report, exchange);
-	report_rejected_rep(report, exchange, explained);
+	explained = check_depths(evidence, exchange);
+	explained |= check_login(evidence, exchange);
+	report_rejected_rep(evidence, exchange, explained);
 	report->line = line;
 }
 
-/* The messages may be pasted in any order. The oldest exchange makes way. */
+/* Messages come in any order. When the ring is full, its oldest entry is checked and reused. */
 static struct exchange *exchange_of(struct evidence *evidence, u32 comm_id)
 {
 	struct exchange *exchange;
@@ -338,13 +275,13 @@ static struct exchange *exchange_of(struct evidence *evidence, u32 comm_id)
 		if (evidence->exchanges[i].comm_id == comm_id)
 			return &evidence->exchanges[i];
 	exchange = &evidence->exchanges[evidence->nr_exchanges++ % MAX_EXCHANGES];
-	judge(evidence->report, exchange);
+	check_exchange(evidence, exchange);
 	*exchange = (struct exchange){ .comm_id = comm_id };
 	return exchange;
 }
 
 /* A quoted copy of a message may be shorter than the first. */
-static void keep(struct mad *kept, const struct mad *mad)
+static void keep_longer(struct mad *kept, const struct mad *mad)
 {
 	if (mad->len > kept->len)
 		*kept = *mad;
@@ -360,23 +297,23 @@ void cm_decode(struct evidence *evidence, const struct mad *mad, struct finding 
 		return;
 	if (attr == CM_REQ) {
 		decode_req(evidence, mad, listing);
-		keep(&exchange_of(evidence, local_id)->req, mad);
+		keep_longer(&exchange_of(evidence, local_id)->req, mad);
 		return;
 	}
 	fields_list(listing, id_fields, mad->bytes, mad->len);
 	if (attr == CM_REP) {
-		decode_rep(evidence->report, mad, listing);
-		keep(&exchange_of(evidence, remote_id)->rep, mad);
+		decode_rep(evidence, mad, listing);
+		keep_longer(&exchange_of(evidence, remote_id)->rep, mad);
 	} else if (attr == CM_REJ) {
 		bool of_req = mad->bytes[REJ_MESSAGE] >> 6 == REJ_OF_REQ;
 
-		decode_rej(evidence->report, mad, listing);
-		keep(&exchange_of(evidence, of_req ? remote_id : local_id)->rej, mad);
+		decode_rej(evidence, mad, listing);
+		keep_longer(&exchange_of(evidence, of_req ? remote_id : local_id)->rej, mad);
 	}
 }
 
 void cm_conclude(struct evidence *evidence)
 {
 	for (size_t i = 0; i < evidence->nr_exchanges && i < MAX_EXCHANGES; i++)
-		judge(evidence->report, &evidence->exchanges[i]);
+		check_exchange(evidence, &evidence->exchanges[i]);
 }

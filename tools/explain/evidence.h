@@ -3,12 +3,14 @@
 #ifndef EXPLAIN_EVIDENCE_H
 #define EXPLAIN_EVIDENCE_H
 
-#include "finding.h"
+#include "rules.h"
 #include "srpt_wire.h"
+#include "values.h"
 
 #define MAD_BYTES	256
 #define MAX_EXCHANGES	64
 #define MAX_PREFIXES	8
+#define MAX_EVENTS	1024
 
 /* Bytes past @len are zero, but were not in the input. */
 struct mad {
@@ -17,31 +19,30 @@ struct mad {
 	size_t line;
 };
 
-/* One attempt to connect. */
+/* The CM messages of one attempt to connect. */
 struct exchange {
 	u32 comm_id;			/* of the side that sent the REQ */
 	struct mad req, rep, rej;
 };
 
+/* A subnet prefix, and the GIDs that have it. */
 struct prefix {
 	u8 first_gid[16];
 	size_t count;
 	size_t line;
 };
 
-/* Something that needs no more than to have been seen; each holds its last line. */
-enum sign {
-	SIGN_RETRY_EXCEEDED,
-	SIGN_ETHERNET,
-	SIGN_LID_ZERO,
-	SIGN_IPOIB,
-	SIGN_ARP,
-	SIGN_MEMBER,
-	SIGN_RECORD_DUMP,
-	SIGN_JOIN_REFUSED,
-	SIGN_MAY_CREATE,		/* a join request whose state may create a group */
-	SIGN_IPV6_GROUP,
-	NR_SIGNS
+/* One finding on one host, with all its repeats. */
+struct event {
+	const struct rule *rule;
+	struct finding *finding;	/* NULL for context */
+	char host[96];			/* such as "db1 host7" or "ib0"; may be empty */
+	bool on_scsi_host;
+	size_t first, last;		/* lines; @first is the first since a recovery */
+	size_t count;
+	const struct event *recovery;	/* what ended it, unless it came back afterwards */
+	struct event *cause;
+	bool replaced;			/* by @cause, which a "when" rule made of it */
 };
 
 struct evidence {
@@ -50,25 +51,50 @@ struct evidence {
 	size_t nr_exchanges;
 	struct prefix prefixes[MAX_PREFIXES];
 	size_t nr_prefixes;
-	size_t signs[NR_SIGNS];
-	u8 scope_state;			/* of SIGN_MAY_CREATE */
+	struct event events[MAX_EVENTS];
+	size_t nr_events;
+	size_t last_known_line;
+	/* The lines that no rule knows, if they come from an SRP program or speak of a failure. */
+	size_t nr_unknown, first_unknown, last_unknown;
 };
 
-static inline void evidence_mark(struct evidence *evidence, enum sign sign)
-{
-	evidence->signs[sign] = evidence->report->line;
-}
+/* events.c. These report what a rule says about the current line. They may return NULL. */
 
-/* fabric.c: faults of the network that look like faults of the target. */
+struct finding *event_add(struct evidence *evidence, const struct rule *rule,
+			  const struct values *values, const char *quote);
+struct finding *event_add_code(struct evidence *evidence, const char *key, long code,
+			       const char *quote);
+struct finding *event_add_numbers(struct evidence *evidence, const char *key, u64 code, u64 number);
+struct finding *event_add_words(struct evidence *evidence, const char *key, const char *name,
+				const char *text);
+#define event_add_plain(evidence, key) event_add_words(evidence, key, "", "")
+
+/* Returns the last line on which a rule in @list matched, or 0. */
+size_t events_last_line(const struct evidence *evidence, const char *list);
+/* Applies the "when" rules. */
+void events_combine(struct evidence *evidence);
+
+/* story.c: links consequences to their causes, and writes the conclusion. */
+void story_tell(struct evidence *evidence);
+
+/* fabric.c: subnet prefixes and multicast groups. */
 
 void fabric_saw_gid(struct evidence *evidence, const u8 gid[16]);
-void fabric_saw_mgid(struct evidence *evidence, const u8 mgid[16]);
-void fabric_saw_join(struct evidence *evidence, u8 scope_state);
+void fabric_saw_gid_values(struct evidence *evidence, const struct values *values);
+void fabric_saw_join_request(struct evidence *evidence, u8 scope_state);
+/* For a ScopeState in text, which may belong to a request or to a list of members. */
+void fabric_saw_join_state(struct evidence *evidence, u8 scope_state);
 /* Such as "full member, scope 2". */
 char *fabric_join_state(u8 scope_state);
 void fabric_conclude(struct evidence *evidence);
 
-/* mad.c, cm.c and iu.c: bytes in wire order. @form says how they were pasted. */
+/* cqe.c: the error completions of Mellanox adapters. */
+
+void cqe_report_syndrome(struct evidence *evidence, u8 syndrome, const char *quote);
+/* Returns false if these bytes are no error CQE. @label is the text that introduces them. */
+bool cqe_decode(struct evidence *evidence, const u8 *bytes, size_t len, const char *label);
+
+/* mad.c, cm.c and iu.c take bytes in wire order. @form says how they were pasted. */
 
 #define MAD_HEADER_BYTES 24
 
@@ -88,10 +114,13 @@ void cm_conclude(struct evidence *evidence);
  * @len; or 0 if they do not look like one.
  */
 size_t iu_expected_len(const u8 *bytes, size_t len);
+/* Whether the fields of such an IU agree with each other too well to be chance. */
+bool iu_is_evident(const u8 *bytes, size_t len);
 void iu_decode(struct evidence *evidence, const u8 *bytes, size_t len, const char *form);
 /* These list an IU that a CM message carries, and report what is wrong with it. */
-void iu_login_req(struct report *report, struct finding *listing, const u8 *bytes, bool rdma_cm);
-void iu_login_rsp(struct report *report, struct finding *listing, const u8 *bytes);
-void iu_login_rej(struct report *report, struct finding *listing, const u8 *bytes);
+void iu_login_req(struct evidence *evidence, struct finding *listing, const u8 *bytes,
+		  bool rdma_cm);
+void iu_login_rsp(struct evidence *evidence, struct finding *listing, const u8 *bytes);
+void iu_login_rej(struct evidence *evidence, struct finding *listing, const u8 *bytes);
 
 #endif

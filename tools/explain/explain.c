@@ -26,11 +26,13 @@ bool explain_stream(FILE *input, struct report *report)
 
 	explain->evidence.report = report;
 	explain->hexdump.evidence = &explain->evidence;
-	scan_begin(&explain->scan, &explain->evidence);
+	explain->scan.evidence = &explain->evidence;
 	has_nul = paste_read(input, take_line, explain);
 	scan_end(&explain->scan);
 	hexdump_end(&explain->hexdump);
 	cm_conclude(&explain->evidence);
 	fabric_conclude(&explain->evidence);
+	events_combine(&explain->evidence);
+	story_tell(&explain->evidence);
 	return has_nul;
 }

@@ -2,15 +2,18 @@
 /*
  * Turns whatever a person pastes into findings, in one pass and fixed memory.
  *
- *   paste.c -+-> scan.c -> rules.c ------------------+-> codes.c, fabric.c
- *            +-> hexdump.c -> mad.c -> cm.c -> iu.c -+
+ *   paste.c -+-> scan.c, with the rules in rules/ -------+-> events.c -> story.c
+ *            +-> hexdump.c -> mad.c, cm.c, iu.c, cqe.c --+
  */
 #ifndef EXPLAIN_EXPLAIN_H
 #define EXPLAIN_EXPLAIN_H
 
 #include "finding.h"
 
-/* Returns whether the input held a NUL byte, which UTF-8 text does not. */
+/*
+ * Fills @report, whose conclusion stays NULL if nothing was recognised. Returns
+ * whether the input held a NUL byte, which UTF-8 text does not.
+ */
 bool explain_stream(FILE *input, struct report *report);
 
 #endif

@@ -43,7 +43,7 @@ static const struct order *mad_at(const struct hexdump *dump, size_t at)
 	if (at + sizeof(header) > dump->len)
 		return NULL;
 	for (const struct order *order = orders; order->word; order++) {
-		/* The base version; this is the test that most bytes fail. */
+		/* The base version must be 1. Most bytes fail this cheap test. */
 		if (dump->bytes[at + order->word - 1] != 1)
 			continue;
 		/* Four bytes early, a header in 4-byte words also reads as one in 8-byte words. */
@@ -84,16 +84,46 @@ static size_t decode_mads(struct hexdump *dump, size_t limit)
 	return end;
 }
 
-static bool decode_bare(struct hexdump *dump)
+static bool label_names_iu(const char *label)
+{
+	static const char *const names[] = {
+		" iu:", " iu ", "srp_cmd", "srp_rsp", "tsk_mgmt", "_logout", "cred_re", "aer_re",
+		"login_rsp", "login_rej", "recv completion",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (strcasestr(label, names[i]))
+			return true;
+	return false;
+}
+
+/* An opcode and a length that fit are not enough: a GID with its bytes reversed has both. */
+static bool is_iu(const struct hexdump *dump, const u8 *bytes, size_t len,
+		  const struct order *order)
+{
+	bool named = label_names_iu(dump->label);
+
+	if (!iu_expected_len(bytes, len))
+		return false;
+	if (len == sizeof(struct srpt_wire_header))
+		return !dump->in_sentence && order->word == 1 && (named || dump->saw_iu);
+	return named || iu_is_evident(bytes, len);
+}
+
+/* Decodes a dump that holds no MAD, and returns whether it could. */
+static bool decode_without_mad(struct hexdump *dump)
 {
 	u8 bytes[DUMP_BYTES];
 
+	if (cqe_decode(dump->evidence, dump->bytes, dump->len, dump->label))
+		return true;
 	for (const struct order *order = orders; order->word; order++) {
 		size_t len = unswap(bytes, dump->bytes, dump->len, order);
 
 		if (member_record_decode(dump->evidence, bytes, len, order->form))
 			return true;
-		if (iu_expected_len(bytes, len)) {
+		if (is_iu(dump, bytes, len, order)) {
+			dump->saw_iu = true;
 			iu_decode(dump->evidence, bytes, len, order->form);
 			return true;
 		}
@@ -107,20 +137,20 @@ static void report_unknown(struct hexdump *dump)
 					     "a hex dump that was not recognised");
 
 	say_certain(finding,
-		    "It holds no CM, Device Management or multicast MAD, and does not start like an SRP IU.");
+		    "It is no CM, Device Management or multicast MAD and no error CQE, and nothing shows it to be an SRP IU.");
 	say_next(finding,
-		 "If it is one of those, paste it from its first byte, with nothing between the rows.");
+		 "If it is one of those, paste it from its first byte, with nothing between the rows. Before an IU, put the line \"SRP IU:\".");
 }
 
 void hexdump_end(struct hexdump *dump)
 {
 	if (dump->len && !decode_mads(dump, dump->len) && !dump->dropped) {
 		dump->evidence->report->line = dump->line[0];
-		if (!decode_bare(dump) && dump->len >= MIN_DUMP_BYTES &&
+		if (!decode_without_mad(dump) && dump->len >= MIN_DUMP_BYTES &&
 		    dump->width != STREAM_WIDTH && !all_zero(dump->bytes, dump->len))
 			report_unknown(dump);
 	}
-	memset(&dump->width, 0, offsetof(struct hexdump, bytes) - offsetof(struct hexdump, width));
+	memset(dump->label, 0, offsetof(struct hexdump, bytes) - offsetof(struct hexdump, label));
 }
 
 static void make_room(struct hexdump *dump)
@@ -187,7 +217,7 @@ static bool offset_follows(struct hexdump *dump, const char *offset, size_t numb
 	return false;
 }
 
-/* An offset as wide as the groups shows by there being one group too many. */
+/* An offset may be as wide as the groups of data. The row then has one group too many. */
 static void find_hidden_offset(const struct hexdump *dump, struct hexrow *row)
 {
 	size_t data = row->len - row->width / 2;
@@ -225,15 +255,25 @@ static bool continues(struct hexdump *dump, const struct hexrow *row, size_t num
 	       (row->alone && row->groups == 1 && row->width < dump->width);
 }
 
-static void take_row(struct hexdump *dump, struct hexrow *row, size_t number)
+static void take_text(struct hexdump *dump, const char *text)
+{
+	snprintf(dump->last_text, sizeof(dump->last_text), "%.*s", LABEL_BYTES - 1, text);
+	dump->interrupted = true;
+}
+
+static void take_row(struct hexdump *dump, struct hexrow *row, const char *text, size_t number)
 {
 	find_hidden_offset(dump, row);
 	if (!dump->width || !continues(dump, row, number)) {
 		if (!is_row(row)) {
-			dump->interrupted = true;
+			take_text(dump, text);
 			return;
 		}
 		hexdump_end(dump);
+		snprintf(dump->label, sizeof(dump->label), " %s %.*s", dump->last_text,
+			 LABEL_BYTES - 2, text);
+		dump->last_text[0] = '\0';
+		dump->in_sentence = !row->alone && row->groups <= 2;
 		dump->width = row->width;
 		dump->has_offsets = *row->offset;
 		memcpy(dump->first_offset, row->offset, sizeof(row->offset));
@@ -259,8 +299,8 @@ void hexdump_line(struct hexdump *dump, const char *text, size_t number)
 		/* hexdump and od end with the length. */
 		hexdump_end(dump);
 	} else if (hexrow_parse(&row, text, dump->interrupted ? 0 : dump->width)) {
-		take_row(dump, &row, number);
+		take_row(dump, &row, text, number);
 	} else {
-		dump->interrupted = true;
+		take_text(dump, text);
 	}
 }

@@ -5,11 +5,17 @@
 
 #include "evidence.h"
 
-#define DUMP_BYTES 16384
+#define DUMP_BYTES	16384
+#define LABEL_BYTES	160
 
 /* The dump that is being read. Starts as zeroes, but for @evidence. */
 struct hexdump {
 	struct evidence *evidence;
+	char last_text[LABEL_BYTES];	/* the last line that was no row */
+	bool saw_iu;
+	/* The members from here to @bytes are cleared when a dump ends. */
+	char label[2 * LABEL_BYTES];	/* the text before the dump, and its first row */
+	bool in_sentence;		/* it is one long number with other words around it */
 	size_t width;			/* digits in a group; 0: no dump is open */
 	size_t row_len;			/* bytes in the last row */
 	bool has_offsets;

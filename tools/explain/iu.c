@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* SRP information units. Requests are judged by the parser that the module uses. */
-#include "codes.h"
 #include "evidence.h"
 #include "fields.h"
 
@@ -9,10 +8,11 @@
 /* Linux holds back one credit, and WinOF two. */
 #define MIN_CREDITS		3
 #define AER_REQ_BYTES		36
+#define MAX_SENSE_BYTES		252
 
 #define TAG MEMBER("tag", AS_BYTES, srpt_wire_header, tag)
 
-/* An IU has no signature: it is known by its opcode, and by zeroes where these bits are set. */
+/* An IU has no signature. It can only have its opcode, its length and zeroes in reserved bytes. */
 static const struct shape {
 	u8 opcode;
 	u8 len;
@@ -99,17 +99,40 @@ size_t iu_expected_len(const u8 *bytes, size_t len)
 	return 0;
 }
 
-/* Reports that an IU breaks @rule. */
-static void broken(struct report *report, const char *id, const char *title, const char *rule)
+bool iu_is_evident(const u8 *bytes, size_t len)
 {
-	struct finding *finding = report_add(report, LEVEL_ERROR, id, "%s", title);
+	const struct srpt_wire_login_rsp *login_rsp = (const void *)bytes;
+	const struct srpt_wire_login_rej *login_rej = (const void *)bytes;
+	const struct srpt_wire_tsk_mgmt *tsk_mgmt = (const void *)bytes;
+	const struct srpt_wire_cmd *cmd = (const void *)bytes;
+	const struct srpt_wire_rsp *rsp = (const void *)bytes;
 
-	say_certain(finding, "%s", rule);
-	say_next(finding,
-		 "If the dump is complete, the fault is the sender's: correct or upgrade it.");
+	if (is_rdma_login_req(bytes, len))
+		return true;
+	switch (bytes[0]) {
+	case SRPT_OP_LOGIN_REQ:
+		return is_login_req(bytes, len, false);
+	case SRPT_OP_LOGIN_RSP:
+		return login_rsp->max_it_iu && be16_to_cpu(login_rsp->formats) & KNOWN_FORMATS;
+	case SRPT_OP_LOGIN_REJ:
+		return be32_to_cpu(login_rej->reason) >> 4 == SRPT_REJ_CANNOT_ESTABLISH >> 4;
+	case SRPT_OP_TSK_MGMT:
+		return len == sizeof(*tsk_mgmt) &&
+		       !str_eq(srpt_tmf_name(tsk_mgmt->function), "unknown");
+	case SRPT_OP_CMD:
+		return cmd->formats &&
+		       (cmd_len(cmd) == len || srpt_cdb_dir(cmd->cdb) != SRPT_DIR_NONE);
+	case SRPT_OP_RSP:
+		return rsp_len(rsp) == len || (rsp->flags & SRPT_RSP_SNSVALID && rsp->sense_len &&
+					       be32_to_cpu(rsp->sense_len) <= MAX_SENSE_BYTES);
+	default:
+		/* The others are 16 bytes that a GID or a checksum could fit as well. */
+		return false;
+	}
 }
 
-void iu_login_req(struct report *report, struct finding *listing, const u8 *bytes, bool rdma_cm)
+void iu_login_req(struct evidence *evidence, struct finding *listing, const u8 *bytes,
+		  bool rdma_cm)
 {
 	size_t len = rdma_cm ? sizeof(struct srpt_wire_login_req_rdma) :
 			       sizeof(struct srpt_wire_login_req);
@@ -128,14 +151,12 @@ void iu_login_req(struct report *report, struct finding *listing, const u8 *byte
 		finding_field(listing, "immediate data offset", "%u", req.imm_offset);
 
 	if (cause == SRPT_CAUSE_BAD_ACTION)
-		broken(report, "login-action", "the LOGIN_REQ has a reserved multichannel action",
-		       "The action is 0, to replace the host's channels, or 1, to add one.");
+		event_add_plain(evidence, "login-action");
 	else if (cause == SRPT_CAUSE_IU_TOO_SMALL)
-		broken(report, "login-iu-too-small", "the LOGIN_REQ asks for IUs too small to use",
-		       "A command with one descriptor takes 64 bytes.");
+		event_add_plain(evidence, "login-iu-too-small");
 }
 
-void iu_login_rsp(struct report *report, struct finding *listing, const u8 *bytes)
+void iu_login_rsp(struct evidence *evidence, struct finding *listing, const u8 *bytes)
 {
 	static const struct wire_field fields[] = {
 		TAG,
@@ -150,17 +171,14 @@ void iu_login_rsp(struct report *report, struct finding *listing, const u8 *byte
 
 	fields_list(listing, fields, bytes, sizeof(*rsp));
 	if ((int32_t)be32_to_cpu(rsp->credits) < MIN_CREDITS)
-		broken(report, "login-credits", "the LOGIN_RSP grants fewer than 3 requests",
-		       "Linux keeps one credit for task management and WinOF two, so they may be left with none for commands.");
+		event_add_plain(evidence, "login-credits");
 	if (!(be16_to_cpu(rsp->formats) & KNOWN_FORMATS))
-		broken(report, "login-formats", "the LOGIN_RSP lists no descriptor format",
-		       "A target lists at least the direct format, 0x0002. WinOF rejects a reply that does not.");
+		event_add_plain(evidence, "login-formats");
 	if (be32_to_cpu(rsp->max_ti_iu) < sizeof(struct srpt_wire_rsp))
-		broken(report, "login-rsp-size", "the LOGIN_RSP leaves no room for a response",
-		       "Initiators size their receive buffers by the largest IU from the target, and a response takes at least 36 bytes.");
+		event_add_plain(evidence, "login-rsp-size");
 }
 
-void iu_login_rej(struct report *report, struct finding *listing, const u8 *bytes)
+void iu_login_rej(struct evidence *evidence, struct finding *listing, const u8 *bytes)
 {
 	static const struct wire_field fields[] = {
 		TAG,
@@ -171,26 +189,24 @@ void iu_login_rej(struct report *report, struct finding *listing, const u8 *byte
 	const struct srpt_wire_login_rej *rej = (const void *)bytes;
 
 	fields_list(listing, fields, bytes, sizeof(*rej));
-	report_login_rej(report, be32_to_cpu(rej->reason));
+	event_add_code(evidence, "login-rejected", be32_to_cpu(rej->reason), NULL);
 }
 
-static void judge_cmd(struct report *report, enum srpt_verdict verdict, const struct srpt_iu *iu)
+static void check_cmd(struct evidence *evidence, enum srpt_verdict verdict,
+		      const struct srpt_iu *iu)
 {
 	if (verdict == SRPT_IU_BAD_ATTR)
-		broken(report, "cmd-attribute", "the CMD has a reserved task attribute",
-		       "The attribute is 0 (simple), 1 (head of queue), 2 (ordered) or 4 (ACA).");
+		event_add_plain(evidence, "cmd-attribute");
 	else if (verdict == SRPT_IU_ILLEGAL)
-		broken(report, "cmd-illegal", "the CMD would be answered with ILLEGAL REQUEST",
-		       "Data goes one way, to at most 16 MiB. A table is a whole number of 16-byte entries, 4096 at most, whose lengths add up to the total. A long CDB must be all there.");
+		event_add_plain(evidence, "cmd-illegal");
 	else if (verdict == SRPT_IU_FATAL && iu->logout_reason == SRPT_LOGOUT_BAD_LENGTH)
-		broken(report, "cmd-length", "the CMD is shorter than its own fields say",
-		       "The extra CDB, the descriptors and any immediate data must lie within the IU. A target ends the channel otherwise.");
+		event_add_plain(evidence, "cmd-length");
 	else if (verdict == SRPT_IU_FATAL)
-		broken(report, "cmd-format", "the CMD has an invalid descriptor format",
-		       "A format is 0 (none), 1 (direct), 2 (indirect), or for data-out 3 (immediate). A target ends the channel otherwise.");
+		event_add_plain(evidence, "cmd-format");
 }
 
-static void decode_cmd(struct report *report, struct finding *listing, const u8 *bytes, size_t len)
+static void decode_cmd(struct evidence *evidence, struct finding *listing, const u8 *bytes,
+		       size_t len)
 {
 	static const struct wire_field fields[] = {
 		TAG,
@@ -210,7 +226,7 @@ static void decode_cmd(struct report *report, struct finding *listing, const u8 
 	/* The login, which gives the offset of immediate data, is not at hand: assume the least. */
 	verdict = srpt_iu_parse(bytes, len, needed, &iu);
 	fields_list(listing, fields, bytes, len);
-	judge_cmd(report, verdict, &iu);
+	check_cmd(evidence, verdict, &iu);
 	if (verdict != SRPT_IU_VALID || !iu.data_len)
 		return;
 	finding_field(listing, "data", "%u bytes %s the target", iu.data_len,
@@ -219,8 +235,7 @@ static void decode_cmd(struct report *report, struct finding *listing, const u8 
 		      iu.table ? ", to be fetched from the initiator" : "");
 	dir = srpt_cdb_dir(iu.cdb);
 	if (dir != SRPT_DIR_NONE && dir != iu.dir)
-		broken(report, "cmd-direction", "the CMD's buffer goes the wrong way for its CDB",
-		       "A read needs a data-in descriptor, and a write a data-out one.");
+		event_add_plain(evidence, "cmd-direction");
 }
 
 static void decode_tsk_mgmt(struct finding *listing, const u8 *bytes, size_t len)
@@ -249,7 +264,8 @@ static void list_sense(struct finding *listing, const u8 *sense, size_t len)
 			      sense[12], sense[13]);
 }
 
-static void decode_rsp(struct report *report, struct finding *listing, const u8 *bytes, size_t len)
+static void decode_rsp(struct evidence *evidence, struct finding *listing, const u8 *bytes,
+		       size_t len)
 {
 	static const struct wire_field fields[] = {
 		TAG,
@@ -267,14 +283,11 @@ static void decode_rsp(struct report *report, struct finding *listing, const u8 
 
 	fields_list(listing, fields, bytes, len);
 	if (response_len && !(rsp->flags & SRPT_RSP_RSPVALID))
-		broken(report, "rsp-stray-length", "the RSP has a response length but no RSPVALID",
-		       "Linux looks for sense data after that many bytes, whatever the flag says.");
+		event_add_plain(evidence, "rsp-stray-length");
 	if (rsp->flags & (rsp->flags >> 1) & (SRPT_RSP_DOOVER | SRPT_RSP_DIOVER))
-		broken(report, "rsp-residual", "the RSP reports both an overflow and an underflow",
-		       "At most one residual flag is set for each direction.");
+		event_add_plain(evidence, "rsp-residual");
 	if (rsp_len(rsp) > len) {
-		broken(report, "rsp-length", "the RSP is shorter than its own fields say",
-		       "Linux then discards the sense data, and iPXE drops the connection.");
+		event_add_plain(evidence, "rsp-length");
 		return;
 	}
 	if (response_len >= 4)
@@ -284,31 +297,19 @@ static void decode_rsp(struct report *report, struct finding *listing, const u8 
 			   be32_to_cpu(rsp->sense_len));
 }
 
-static void decode_short(struct report *report, struct finding *listing, const u8 *bytes)
+static void decode_logout_or_request(struct evidence *evidence, struct finding *listing,
+				     const u8 *bytes)
 {
 	const struct srpt_wire_header *header = (const void *)bytes;
 	u32 number = be32_to_cpu(header->reason);
-	struct finding *finding;
 
 	if (header->opcode == SRPT_OP_T_LOGOUT) {
 		finding_field(listing, "reason", "%u (%s)", number,
 			      srpt_logout_reason_name(number));
-		finding = report_add(report, LEVEL_ERROR, "target-logout",
-				     "the target ended the channel: %s",
-				     srpt_logout_reason_name(number));
-		say_certain(finding,
-			    "Its T_LOGOUT gives reason %u. Targets agree on the meaning of 0 to 4 only.",
-			    number);
-		say_next(finding,
-			 "Paste the request before it, or run 'srptctl rejects' on the target.");
+		event_add_words(evidence, "target-logout", "", srpt_logout_reason_name(number));
 	} else if (header->opcode == SRPT_OP_CRED_REQ || header->opcode == SRPT_OP_AER_REQ) {
 		finding_field(listing, "request limit delta", "%d", (int32_t)number);
-		finding = report_add(report, LEVEL_WARNING, "target-request", "the target sent %s",
-				     srpt_opcode_name(header->opcode));
-		say_certain(finding,
-			    "That is valid, but only current Linux answers it. iPXE and WinOF drop the connection.");
-		say_next(finding,
-			 "With those initiators, have the target return its credits in responses only.");
+		event_add_words(evidence, "target-request", srpt_opcode_name(header->opcode), "");
 	}
 }
 
@@ -321,23 +322,22 @@ void iu_decode(struct evidence *evidence, const u8 *bytes, size_t len, const cha
 	struct finding *listing;
 
 	listing = report_add(report, LEVEL_NOTE, "iu", "SRP %s on line %zu",
-			     srpt_opcode_name(opcode),
-			     report->line);
+			     srpt_opcode_name(opcode), report->line);
 	say_evidence(listing, "%zu bytes %s", len, form);
 	say_likely(listing,
 		   "An IU has no signature; the opcode, length and reserved bytes fit this one.");
 	if (opcode == SRPT_OP_LOGIN_REQ)
-		iu_login_req(report, listing, bytes, rdma_cm);
+		iu_login_req(evidence, listing, bytes, rdma_cm);
 	else if (opcode == SRPT_OP_LOGIN_RSP)
-		iu_login_rsp(report, listing, bytes);
+		iu_login_rsp(evidence, listing, bytes);
 	else if (opcode == SRPT_OP_LOGIN_REJ)
-		iu_login_rej(report, listing, bytes);
+		iu_login_rej(evidence, listing, bytes);
 	else if (opcode == SRPT_OP_CMD)
-		decode_cmd(report, listing, bytes, len);
+		decode_cmd(evidence, listing, bytes, len);
 	else if (opcode == SRPT_OP_TSK_MGMT)
 		decode_tsk_mgmt(listing, bytes, len);
 	else if (opcode == SRPT_OP_RSP)
-		decode_rsp(report, listing, bytes, len);
+		decode_rsp(evidence, listing, bytes, len);
 	else
-		decode_short(report, listing, bytes);
+		decode_logout_or_request(evidence, listing, bytes);
 }

@@ -104,17 +104,18 @@ static void list_member(struct evidence *evidence, struct finding *listing, cons
 		return;
 	state = fabric_join_state(record[MEMBER_SCOPE_STATE]);
 	finding_field(listing, "join state", "%s", state);
-	fabric_saw_mgid(evidence, record);
+	event_add_plain(evidence, "one-subnet");
+	fabric_saw_gid(evidence, record);
 	fabric_saw_gid(evidence, record + MEMBER_PORT_GID);
 	if (request)
-		fabric_saw_join(evidence, record[MEMBER_SCOPE_STATE]);
+		fabric_saw_join_request(evidence, record[MEMBER_SCOPE_STATE]);
 }
 
 bool member_record_decode(struct evidence *evidence, const u8 *bytes, size_t len, const char *form)
 {
 	struct finding *listing;
 
-	/* IPoIB's signature in the MGID is all there is to know one by. */
+	/* A record has no header, so only one for an IPoIB group can be recognised. */
 	if (len <= MEMBER_SCOPE_STATE || bytes[0] != 0xff ||
 	    (read_be(bytes + 2, 2) | 0x2000) != 0x601b)
 		return false;
@@ -130,26 +131,12 @@ static void decode_sa(struct evidence *evidence, const struct mad *mad, struct f
 {
 	const struct srpt_wire_mad_header *header = (const void *)mad->bytes;
 	u16 status = be16_to_cpu(header->status);
-	struct finding *finding;
 
 	if (mad->len > SA_DATA)
 		list_member(evidence, listing, mad->bytes + SA_DATA, mad->len - SA_DATA,
 			    header->method == SRPT_MAD_SET);
-	if (!status)
-		return;
-	evidence_mark(evidence, SIGN_JOIN_REFUSED);
-	finding = report_add(evidence->report, LEVEL_ERROR, "sa-status",
-			     "the subnet administrator answered a multicast request with 0x%04x",
-			     status);
-	if (status == 0x0200)
-		say_certain(finding,
-			    "The request is invalid: the group does not exist and this join state may not create it (OpenSM ERR 1B10), or the port does not fit the group (ERR 1B12).");
-	else if (status == 0x0600)
-		say_certain(finding,
-			    "The group does not exist, and the request lacks the fields to create it (OpenSM ERR 1B11).");
-	else
-		say_certain(finding, "The request failed.");
-	say_next(finding, "Read the subnet manager's log, and list the groups with 'saquery -g'.");
+	if (status)
+		event_add_code(evidence, "sa-status", status, NULL);
 }
 
 static void list_unit(struct finding *listing, const struct srpt_wire_unit_info *unit, size_t len)
@@ -166,37 +153,23 @@ static void list_unit(struct finding *listing, const struct srpt_wire_unit_info 
 	finding_field(listing, "controllers in slots", "%s", present ?: "none");
 }
 
-static void check_profile(struct report *report, const struct srpt_wire_profile *profile)
+static void check_profile(struct evidence *evidence, const struct srpt_wire_profile *profile)
 {
 	u32 send_size = be32_to_cpu(profile->send_size);
 	u16 io_class = be16_to_cpu(profile->io_class);
-	struct finding *finding;
 
-	if (send_size >= SRP_DAEMON_IMM_BYTES && send_size < SRPT_LINUX_IT_IU_BYTES) {
-		finding = report_add(report, LEVEL_ERROR, "profile-send-size",
-				     "send size %u is just below what Linux asks for", send_size);
-		say_certain(finding,
-			    "Linux asks for %u bytes, and srp_daemon tells it to ask for less only when the send size is under %u.",
-			    SRPT_LINUX_IT_IU_BYTES, SRP_DAEMON_IMM_BYTES);
-		say_likely(finding, "Logins are refused with 0x00010002.");
-		say_next(finding, "Raise the target's largest request to %u or more.",
-			 SRPT_LINUX_IT_IU_BYTES);
-	}
+	if (send_size >= SRP_DAEMON_IMM_BYTES && send_size < SRPT_LINUX_IT_IU_BYTES)
+		event_add_numbers(evidence, "profile-send-size", send_size, SRPT_LINUX_IT_IU_BYTES);
 	if ((io_class != IO_CLASS && io_class != IO_CLASS_REV10) ||
 	    be16_to_cpu(profile->io_subclass) != IO_SUBCLASS ||
 	    be16_to_cpu(profile->protocol) != IO_PROTOCOL ||
 	    be16_to_cpu(profile->protocol_version) != 1 ||
-	    (profile->operations & IO_OPERATIONS) != IO_OPERATIONS || !profile->queue_depth) {
-		finding = report_add(report, LEVEL_WARNING, "profile-not-srp",
-				     "the profile is not that of an SRP controller");
-		say_certain(finding,
-			    "One has class 0x0100 or 0xff00, subclass 0x609e, protocol 0x0108, version 1, operations 0x2b and a queue depth above 0.");
-		say_likely(finding, "Linux finds it all the same, and Windows ignores it.");
-		say_next(finding, "If it is meant to be an SRP target, correct the profile.");
-	}
+	    (profile->operations & IO_OPERATIONS) != IO_OPERATIONS || !profile->queue_depth)
+		event_add_plain(evidence, "profile-not-srp");
 }
 
-static void list_profile(struct report *report, struct finding *listing, const u8 *data, size_t len)
+static void list_profile(struct evidence *evidence, struct finding *listing, const u8 *data,
+			 size_t len)
 {
 	static const struct wire_field fields[] = {
 		MEMBER("ioc_guid", AS_HEX, srpt_wire_profile, guid),
@@ -218,10 +191,10 @@ static void list_profile(struct report *report, struct finding *listing, const u
 
 	fields_list(listing, fields, data, len);
 	if (len > offsetof(struct srpt_wire_profile, operations))
-		check_profile(report, (const void *)data);
+		check_profile(evidence, (const void *)data);
 }
 
-static void list_entries(struct report *report, struct finding *listing,
+static void list_entries(struct evidence *evidence, struct finding *listing,
 			 const struct srpt_wire_dm_mad *dm, size_t len)
 {
 	u32 modifier = be32_to_cpu(dm->header.modifier);
@@ -232,18 +205,11 @@ static void list_entries(struct report *report, struct finding *listing,
 		__autofree char *raw = xasprintf("%.*s", (int)sizeof(entry->name), entry->name);
 		__autofree char *label = xasprintf("entry %u", first + i);
 		__autofree char *name = printable(raw);
-		struct finding *finding;
 
 		finding_field(listing, label, "%s, service ID 0x%016llx", name,
 			      (u64)be64_to_cpu(entry->service_id));
-		if (str_after(name, SERVICE_PREFIX))
-			continue;
-		finding = report_add(report, LEVEL_WARNING, "service-name",
-				     "service entry \"%s\" is not an SRP target", name);
-		say_certain(finding,
-			    "Initiators skip an entry unless its name is %s and the id_ext.",
-			    SERVICE_PREFIX);
-		say_next(finding, "If it is meant to be one, correct the name.");
+		if (!str_after(name, SERVICE_PREFIX))
+			event_add_words(evidence, "service-name", name, "");
 	}
 }
 
@@ -269,7 +235,7 @@ static const char *dm_status_meaning(u16 status)
 	}
 }
 
-static void decode_dm(struct report *report, const struct mad *mad, struct finding *listing)
+static void decode_dm(struct evidence *evidence, const struct mad *mad, struct finding *listing)
 {
 	static const struct wire_field class_port_info[] = {
 		MEMBER("capabilities", AS_HEX, srpt_wire_class_port_info, capabilities),
@@ -280,25 +246,21 @@ static void decode_dm(struct report *report, const struct mad *mad, struct findi
 	size_t len = mad->len > DM_DATA ? mad->len - DM_DATA : 0;
 	u16 status = be16_to_cpu(dm->header.status);
 	u16 attr = be16_to_cpu(dm->header.attr);
-	struct finding *finding;
+	__autofree char *failure = NULL;
 
 	if (!(dm->header.method & METHOD_RESPONSE))
 		return;
 	if (status) {
-		finding = report_add(report, LEVEL_ERROR, "dm-status",
-				     "discovery of %s failed with status 0x%04x",
-				     dm_attr_name(attr),
-				     status);
-		say_certain(finding, "%s", dm_status_meaning(status));
-		say_next(finding, "Run 'srptctl doctor' on the host that answered.");
+		failure = xasprintf("%s failed with status 0x%04x", dm_attr_name(attr), status);
+		event_add_words(evidence, "dm-status", failure, dm_status_meaning(status));
 	} else if (attr == SRPT_DM_CLASS_PORT_INFO) {
 		fields_list(listing, class_port_info, dm->data, len);
 	} else if (attr == SRPT_DM_UNIT_INFO) {
 		list_unit(listing, &dm->unit_info, len);
 	} else if (attr == SRPT_DM_PROFILE) {
-		list_profile(report, listing, dm->data, len);
+		list_profile(evidence, listing, dm->data, len);
 	} else {
-		list_entries(report, listing, dm, len);
+		list_entries(evidence, listing, dm, len);
 	}
 }
 
@@ -330,5 +292,5 @@ void mad_decode(struct evidence *evidence, const struct mad *mad, const char *fo
 	if (header->mgmt_class == CLASS_SA)
 		decode_sa(evidence, mad, listing);
 	else
-		decode_dm(evidence->report, mad, listing);
+		decode_dm(evidence, mad, listing);
 }

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Devices that are busy, missing or no longer the same, and disks' identifiers.
+# lab: healthy
 # shellcheck disable=SC2317
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # save, clear and apply give the same configfs tree, for a configuration that
 # sets nearly everything. LIO's attributes and defaults differ between kernels.
+# lab: healthy
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"
 

@@ -3,6 +3,7 @@
 # What a large apply costs, against a tenth of it and against targetctl. At full
 # scale it is 1,000 LUNs over 10 targets, with 200 ACLs of five LUNs each.
 # lab: alone append=slub_debug=-
+# lab: healthy
 
 # shellcheck source=selftests/guest/lib/config.sh
 . "$(dirname "$0")/lib/config.sh"

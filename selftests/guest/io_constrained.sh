@@ -4,6 +4,7 @@
 # three scatter entries, 200 work requests a queue and no shared receive queue.
 # The adapter fails whatever exceeds that.
 # lab: track
+# lab: healthy
 
 # shellcheck source=selftests/guest/lib/matrix.sh
 . "$(dirname "$0")/lib/matrix.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Verified I/O from the stock initiator over soft-iWARP.
 # lab: only debug: stock kernels have no soft-iWARP
+# lab: healthy
 
 # shellcheck source=selftests/guest/lib/matrix.sh
 . "$(dirname "$0")/lib/matrix.sh"

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Verified I/O from the stock initiator over soft-RoCE, through the RDMA CM.
 # lab: track
+# lab: healthy
 
 # shellcheck source=selftests/guest/lib/matrix.sh
 . "$(dirname "$0")/lib/matrix.sh"

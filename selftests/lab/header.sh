@@ -46,7 +46,7 @@ read_header()
 				needs[${word%%=*}]=${word#*=} ;;
 			append=* | qemu=*)
 				needs[${word%%=*}]+=" ${word#*=}" ;;
-			parallel | numa | track | alone)
+			parallel | numa | track | alone | healthy)
 				needs[$word]=1 ;;
 			kernels=*)
 				die "$1: an exclusion needs a reason: '# lab: only ${word#*=}: REASON'" ;;

@@ -40,7 +40,11 @@ must quiet_console
 must initiator_load indirect_sg_entries=2048
 must srp_login_ib "ch_count=1,$(large_commands 8)"
 must srp_disks
-must run_tests srp "$DISK" SCSI
+# Where libiscsi has the suite ReportLUNs, that runs only over iSCSI.
+suites=''
+must capture suites iscsi-test-cu --list
+must run_tests srp "$DISK" "$(grep -x 'SCSI\.[^.]*' <<< "$suites" | grep -v ReportLUNs | paste -s -d ,)"
+[[ $suites != *ReportLUNs* ]] || skip "libiscsi's ReportLUNs" "it does not run on a SCSI generic device"
 check "$(count passed) of libiscsi's tests pass over SRP" holds "$(count passed) >= 90"
 check "the channel lasted" srpt_count_is 1 channels channel=1
 

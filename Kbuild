@@ -4,10 +4,11 @@ obj-m := ib_srpt.o
 
 ib_srpt-y := $(addprefix drivers/, main.o trace.o \
 	$(addprefix configfs/, fabric.o target.o acl.o value.o) \
-	$(addprefix target/, target.o state.o acl.o origin.o reconcile.o) \
+	$(addprefix target/, target.o state.o acl.o host.o origin.o reconcile.o) \
 	$(addprefix login/, channel.o login.o request.o session.o quota.o cm_ib.o cm_rdma.o) \
 	$(addprefix hw/, device.o discovery.o) \
-	$(addprefix engine/, setup.o engine.o tmf.o command.o lane.o lio.o group.o \
+	$(addprefix engine/, setup.o engine.o status.o command.o lio.o group.o \
+		disk.o lane.o admission.o worker.o budget.o drain.o sweep.o tmf.o reserve.o \
 		adapter.o sq.o rq.o pool.o) \
 	$(addprefix report/, failure.o journal.o proc.o warn.o) \
 	$(addprefix wire/, login.o iu.o cdb.o dm.o names.o causes.o address.o attrs.o text.o))
@@ -39,7 +40,7 @@ KBUILD_EXTRA_SYMBOLS += $(OFED_DIR)/Module.symvers
 endif
 
 # Distributions backport, so we ask the compiler and not the version number.
-srpt-probes := BASELINE DIRECT_SUBMIT SHRINKER_ALLOC HEX_H PREPARE_MRA WQ_PERCPU
+srpt-probes := BASELINE DIRECT_SUBMIT LUN_RESET_MUTEX SHRINKER_ALLOC HEX_H PREPARE_MRA WQ_PERCPU
 
 srpt-probe = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) \
 	$(KBUILD_CFLAGS_MODULE) -DKBUILD_MODNAME='"probe"' -w -fsyntax-only $<

@@ -9,6 +9,7 @@
 #include "configfs/configfs.h"
 #include "report/journal.h"
 #include "report/proc.h"
+#include "target/host.h"
 #include "target/reconcile.h"
 
 DEFINE_MUTEX(srpt_mutex);	/* srpt.h says what it covers */
@@ -141,6 +142,7 @@ static void __exit srpt_exit(void)
 	srpt_proc_exit();
 	srpt_devices_exit();
 	srpt_engines_exit();
+	srpt_hosts_exit();
 	srpt_journal_exit();
 	destroy_workqueue(srpt_channel_wq);
 	destroy_workqueue(srpt_control_wq);

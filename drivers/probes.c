@@ -23,6 +23,12 @@ size_t probe_lio = offsetof(struct target_core_fabric_ops, fabric_enable_tpg);
 size_t probe = offsetof(struct target_core_fabric_ops, default_submit_type);
 #endif
 
+#ifdef PROBE_LUN_RESET_MUTEX
+#include <target/target_core_base.h>
+
+size_t probe = offsetof(struct se_device, lun_reset_mutex);
+#endif
+
 #ifdef PROBE_SHRINKER_ALLOC
 #include <linux/mm.h>
 

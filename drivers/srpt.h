@@ -21,7 +21,7 @@ extern struct mutex srpt_mutex;
 
 /* Runs each channel's work: its login, its tick and its teardown. */
 extern struct workqueue_struct *srpt_channel_wq;
-/* Runs the rest of the control path: port events, discovery, retries and pool trimming. */
+/* Runs the rest of the control path: port events, discovery, retries and housekeeping. */
 extern struct workqueue_struct *srpt_control_wq;
 
 /* Module parameters that are fixed when the module loads. */
@@ -42,6 +42,9 @@ extern unsigned int srpt_relogin_wait_secs;
 
 /* Logs why a change to the configuration was refused, within a rate limit. */
 __printf(1, 2) void srpt_cfg_warn(const char *fmt, ...);
+
+/* For memory that a peer makes us allocate. It fails sooner than call the OOM killer. */
+#define SRPT_GFP	(GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 /* A port ID as ACLs and targets spell it. */
 #define SRPT_ID_FMT	"0x%016llx%016llx"

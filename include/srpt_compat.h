@@ -48,6 +48,13 @@
 #define SRPT_FABRIC_DIRECT_SUBMIT
 #endif
 
+/* Without this mutex, a reset by another fabric shows only once it has ended. */
+#ifdef SRPT_HAVE_LUN_RESET_MUTEX
+#define srpt_device_resetting(dev) mutex_is_locked(&(dev)->lun_reset_mutex)
+#else
+#define srpt_device_resetting(dev) ((void)(dev), false)
+#endif
+
 typedef unsigned long (*srpt_shrink_fn)(struct shrinker *, struct shrink_control *);
 
 /* Since Linux 6.7 the kernel allocates shrinkers, and they carry a pointer. */

@@ -8,14 +8,16 @@
  *
  *	IDLE -> HELD -> FETCHING_TABLE -> FETCHING_DATA -> EXECUTING -> RESPONDING -> IDLE
  *	IDLE -> MANAGING -> RESPONDING -> IDLE
+ *
+ * PERSISTENT RESERVE OUT is MANAGING before and after it is EXECUTING.
  */
 enum srpt_cmd_state {
 	SRPT_CMD_IDLE,
-	SRPT_CMD_HELD,			/* by its lane, for memory or for order */
+	SRPT_CMD_HELD,			/* by its lane, for order, memory or a closed disk */
 	SRPT_CMD_FETCHING_TABLE,
 	SRPT_CMD_FETCHING_DATA,
 	SRPT_CMD_EXECUTING,		/* queued on its lane, or in LIO */
-	SRPT_CMD_MANAGING,		/* a TSK_MGMT that waits for commands */
+	SRPT_CMD_MANAGING,		/* Its sweep is under way. */
 	SRPT_CMD_RESPONDING,		/* until its last send is complete */
 };
 

@@ -148,5 +148,11 @@ u32 srpt_logout_build(void *buf, enum srpt_logout_reason reason);
 enum srpt_dir srpt_cdb_dir(const u8 *cdb);
 /* Whether the command is known to leave any kind of medium as it is. */
 bool srpt_cdb_preserves_medium(const u8 *cdb);
+/* READ or WRITE, of 6, 10, 12 or 16 bytes. */
+bool srpt_cdb_moves_blocks(const u8 *cdb);
+/* TEST UNIT READY, INQUIRY and the few others that multipath software sends to every path. */
+bool srpt_cdb_checks_path(const u8 *cdb);
+/* RESERVE or PERSISTENT RESERVE OUT. */
+bool srpt_cdb_reserves(const u8 *cdb);
 
 #endif /* SRPT_WIRE_H */

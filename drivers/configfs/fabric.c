@@ -12,7 +12,7 @@
 #include "configfs/configfs.h"
 #include "login/login.h"
 #include "target/reconcile.h"
-#include "engine/lio.h"
+#include "engine/disk.h"
 
 /* How long disabling a target waits for its channels. A stalled backend can keep them longer. */
 #define SRPT_DISABLE_WAIT	(8 * HZ)
@@ -156,6 +156,18 @@ static void srpt_drop_tpg(struct se_portal_group *se_tpg)
 	kvfree(target);
 }
 
+/* Between these two calls, the link holds the device. */
+static int srpt_link_lun(struct se_portal_group *se_tpg, struct se_lun *se_lun)
+{
+	srpt_disk_link(rcu_dereference_protected(se_lun->lun_se_dev, true));
+	return 0;
+}
+
+static void srpt_unlink_lun(struct se_portal_group *se_tpg, struct se_lun *se_lun)
+{
+	srpt_disk_unlink(rcu_dereference_protected(se_lun->lun_se_dev, true));
+}
+
 static int srpt_init_nodeacl(struct se_node_acl *se_acl, const char *name)
 {
 	int ret;
@@ -227,6 +239,8 @@ static const struct target_core_fabric_ops srpt_fabric_ops = {
 	.fabric_make_tpg = srpt_make_tpg,
 	.fabric_enable_tpg = srpt_enable_tpg,
 	.fabric_drop_tpg = srpt_drop_tpg,
+	.fabric_post_link = srpt_link_lun,
+	.fabric_pre_unlink = srpt_unlink_lun,
 	.fabric_init_nodeacl = srpt_init_nodeacl,
 	.tfc_wwn_attrs = srpt_wwn_attrs,
 	.tfc_discovery_attrs = srpt_discovery_attrs,

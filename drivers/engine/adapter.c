@@ -32,6 +32,7 @@ int srpt_adapter_init(struct srpt_adapter *adapter, struct ib_device *ibdev)
 	adapter->pool = srpt_pool_create(ibdev);
 	if (!adapter->pool)
 		goto free_pd;
+	srpt_budget_init(&adapter->budget, (u64)srpt_pool_mib << 20);
 	return 0;
 
 free_pd:
@@ -44,6 +45,7 @@ free_arrays:
 
 void srpt_adapter_free(struct srpt_adapter *adapter)
 {
+	srpt_budget_exit(&adapter->budget);
 	srpt_pool_destroy(adapter->pool);
 	ib_dealloc_pd(adapter->pd);
 	kfree(adapter->shared);

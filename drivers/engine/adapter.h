@@ -4,11 +4,14 @@
 
 #include <rdma/ib_verbs.h>
 
+#include "engine/budget.h"
+
 /* What the engines on one RDMA device share. */
 struct srpt_adapter {
 	struct ib_device *ibdev;
 	struct ib_pd *pd;
 	struct srpt_pool *pool;
+	struct srpt_budget budget;
 	unsigned int nr_cpus;
 	unsigned int nr_vectors;
 

@@ -2,9 +2,9 @@
 /*
  * The life of a command; srpt_states.h draws its states.
  *
- * LIO reads the CDB before the data is fetched, but executes the command only once
- * all of it is here, and releases the command before any of the answer is sent.
- * The buffers are the engine's from first to last.
+ * It belongs to a disk from the moment it arrives. LIO gets it only when all of its
+ * data is here, and releases it before any of the answer is sent, so nothing in LIO
+ * waits for the peer. The buffers are the engine's from first to last.
  *
  * Whatever happens to a command (success, failure, abort, a flush, a failed post),
  * it ends in srpt_cmd_free(), once, after its last work request. Its credit goes
@@ -49,7 +49,7 @@ static noinline int srpt_cmds_grow(struct srpt_engine *engine)
 	if (engine->nr_contexts == engine->max_contexts)
 		return -EBUSY;
 	engine->counters[SRPT_COUNT_ALLOCATIONS]++;
-	cmd = kmem_cache_alloc_node(srpt_cmd_cache, GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN, node);
+	cmd = kmem_cache_alloc_node(srpt_cmd_cache, SRPT_GFP | __GFP_ZERO, node);
 	if (!cmd)
 		return -ENOMEM;
 	if (srpt_tx_alloc(&cmd->tx, engine->cache.ibdev, node)) {
@@ -86,7 +86,7 @@ void srpt_cmds_trim(struct srpt_engine *engine, u32 keep)
 	}
 }
 
-/* Returns NULL if all commands are in use. One is freed by a later completion. */
+/* Returns NULL if memory is short. A command is freed by a later completion. */
 struct srpt_cmd *srpt_cmd_alloc(struct srpt_engine *engine)
 {
 	struct srpt_cmd *cmd;
@@ -158,41 +158,55 @@ static void srpt_cmd_respond_busy(struct srpt_cmd *cmd)
 	srpt_cmd_respond(cmd);
 }
 
-/* ILLEGAL REQUEST, INVALID FIELD IN COMMAND INFORMATION UNIT */
-static void srpt_cmd_respond_illegal(struct srpt_cmd *cmd, bool with_code)
+static void srpt_cmd_respond_illegal(struct srpt_cmd *cmd, u8 asc, u8 ascq)
 {
 	srpt_cmd_set_status(cmd, SAM_STAT_CHECK_CONDITION);
-	scsi_build_sense_buffer(0, cmd->sense, ILLEGAL_REQUEST, 0x0e, 0x03);
+	scsi_build_sense_buffer(0, cmd->sense, ILLEGAL_REQUEST, asc, ascq);
 	cmd->result.sense_len = srpt_sense_len(cmd->sense);
-	cmd->result.has_code = with_code;
-	cmd->result.code = SRPT_RSP_INVALID_FIELD;
 	srpt_cmd_respond(cmd);
 }
 
-static void srpt_cmd_execute(struct srpt_cmd *cmd)
+static void srpt_cmd_respond_invalid(struct srpt_cmd *cmd, bool with_code)
 {
-	srpt_cmd_set_state(cmd, SRPT_CMD_EXECUTING);
-	srpt_lane_submit(cmd);
+	/* INVALID FIELD IN COMMAND INFORMATION UNIT */
+	srpt_cmd_respond_illegal(cmd, 0x0e, 0x03);
+	cmd->result.has_code = with_code;
+	cmd->result.code = SRPT_RSP_INVALID_FIELD;
 }
 
-/* All descriptors are here. Have LIO read the CDB, then fetch the data if there is any. */
-static inline void srpt_cmd_prepare(struct srpt_cmd *cmd)
+/* Gives LIO a command that has all its data. Returns false if the LIO session is stopping. */
+bool srpt_cmd_execute(struct srpt_cmd *cmd)
 {
-	switch (srpt_lio_prepare(cmd)) {
-	case SRPT_LIO_READY:
-		srpt_cmd_execute(cmd);
-		break;
-	case SRPT_LIO_NEEDS_DATA:
-		srpt_cmd_fetch(cmd, SRPT_CMD_FETCHING_DATA, cmd->iu.descs, cmd->se_cmd.data_length);
-		break;
-	case SRPT_LIO_FAILED:
+	enum srpt_lio_step step = srpt_lio_prepare(cmd);
+
+	if (unlikely(step == SRPT_LIO_CLOSED))
+		return false;
+	srpt_cmd_set_state(cmd, SRPT_CMD_EXECUTING);
+	if (likely(step == SRPT_LIO_READY))
+		srpt_lane_submit(cmd);
+	else
 		INIT_LIST_HEAD(&cmd->node);
-		srpt_cmd_set_state(cmd, SRPT_CMD_EXECUTING);
-		break;
-	case SRPT_LIO_CLOSED:
+	return true;
+}
+
+static inline void srpt_cmd_data_arrived(struct srpt_cmd *cmd)
+{
+	if (unlikely(cmd->iu.cdb[0] == PERSISTENT_RESERVE_OUT))
+		srpt_reserve_start(cmd);
+	else if (unlikely(!srpt_cmd_execute(cmd)))
 		srpt_cmd_respond_busy(cmd);
-		break;
-	}
+}
+
+/* All descriptors are here. Fetch the data, if there is any to fetch. */
+static inline void srpt_cmd_get_data(struct srpt_cmd *cmd)
+{
+	if (cmd->iu.dir != SRPT_DIR_OUT || cmd->iu.imm)
+		srpt_cmd_data_arrived(cmd);
+	else if (srpt_buffer_get(&cmd->engine->cache, &cmd->buffer, cmd->iu.data_len,
+				 srpt_lio_fetch_flags(cmd)))
+		srpt_cmd_respond_busy(cmd);
+	else
+		srpt_cmd_fetch(cmd, SRPT_CMD_FETCHING_DATA, cmd->iu.descs, cmd->iu.data_len);
 }
 
 static u32 srpt_cmd_table_bytes(const struct srpt_cmd *cmd)
@@ -201,10 +215,10 @@ static u32 srpt_cmd_table_bytes(const struct srpt_cmd *cmd)
 }
 
 /* Called once the lane has admitted the command. */
-static inline void srpt_cmd_begin(struct srpt_cmd *cmd)
+void srpt_cmd_begin(struct srpt_cmd *cmd)
 {
 	if (likely(!cmd->iu.table))
-		srpt_cmd_prepare(cmd);
+		srpt_cmd_get_data(cmd);
 	else if (srpt_buffer_get(&cmd->engine->cache, &cmd->buffer, srpt_cmd_table_bytes(cmd), 0))
 		srpt_cmd_respond_busy(cmd);
 	else
@@ -218,7 +232,7 @@ static noinline void srpt_cmd_table_fetched(struct srpt_cmd *cmd)
 	u32 bytes = srpt_cmd_table_bytes(cmd);
 
 	engine->counters[SRPT_COUNT_ALLOCATIONS]++;
-	cmd->table = kvmalloc(bytes, GFP_KERNEL | __GFP_NOWARN);
+	cmd->table = kvmalloc(bytes, SRPT_GFP);
 	if (!cmd->table) {
 		srpt_cmd_respond_busy(cmd);
 		return;
@@ -228,39 +242,97 @@ static noinline void srpt_cmd_table_fetched(struct srpt_cmd *cmd)
 	cmd->iu.descs = cmd->table;
 
 	if (srpt_table_valid(cmd->table, cmd->iu.nr_descs, cmd->iu.data_len))
-		srpt_cmd_prepare(cmd);
+		srpt_cmd_get_data(cmd);
 	else
-		srpt_cmd_respond_illegal(cmd, false);
+		srpt_cmd_respond_invalid(cmd, false);
 }
 
-/* Starts a command. @cmd->iu is a CMD whose tag is not in use. */
-void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict)
+/* A scan starts at LUN 0, so LIO answers these there even if it is not mapped. */
+static bool srpt_cmd_is_scan(const struct srpt_cmd *cmd)
+{
+	u8 opcode = cmd->iu.cdb[0];
+
+	return !cmd->iu.lun &&
+	       (opcode == INQUIRY || opcode == REPORT_LUNS || opcode == REQUEST_SENSE);
+}
+
+/* Ties the command to the disk that its LUN number means now, and asks for admission. */
+static inline void srpt_cmd_join_disk(struct srpt_cmd *cmd)
+{
+	struct srpt_engine *engine = cmd->engine;
+	struct srpt_mapping mapping;
+
+	if (unlikely(!srpt_lio_lookup(engine->params.se_sess, cmd->iu.lun, &mapping)) &&
+	    !srpt_cmd_is_scan(cmd)) {
+		/* LOGICAL UNIT NOT SUPPORTED */
+		srpt_cmd_respond_illegal(cmd, 0x25, 0x00);
+		return;
+	}
+	cmd->lane = srpt_lane_find(engine, mapping.disk_id) ?: srpt_lane_create(engine, &mapping);
+	if (unlikely(!cmd->lane)) {
+		srpt_cmd_respond_busy(cmd);
+		return;
+	}
+	cmd->disk_id = mapping.disk_id;
+	cmd->resets = mapping.resets - READ_ONCE(cmd->lane->disk->own_resets);
+	cmd->cost = SRPT_BUFFER_COST(cmd->iu.data_len);
+	if (unlikely(cmd->iu.table))
+		cmd->cost += SRPT_BUFFER_COST(srpt_cmd_table_bytes(cmd));
+
+	if (likely(srpt_lane_enter(cmd)))
+		srpt_cmd_begin(cmd);
+	else
+		srpt_cmd_set_state(cmd, SRPT_CMD_HELD);
+}
+
+/**
+ * srpt_cmd_start() - start a command
+ * @cmd: its IU is a CMD whose tag is not in use
+ * @verdict: the parser's, on that IU
+ * @late: The IU had to wait for a free command. It belonged to no disk meanwhile, and
+ *	may have missed a reset or a new mapping, so the initiator must send it again.
+ */
+void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict, bool late)
 {
 	struct srpt_engine *engine = cmd->engine;
 
 	trace_srpt_cmd_receive(engine->params.channel, &cmd->iu);
 	engine->counters[SRPT_COUNT_COMMANDS]++;
 	hash_add(engine->tags, &cmd->tag_node, cmd->iu.tag);
+	cmd->disk_id = SRPT_NO_DEVICE;
 
 	if (unlikely(verdict != SRPT_IU_VALID))
-		srpt_cmd_respond_illegal(cmd, verdict == SRPT_IU_BAD_ATTR);
-	else if (likely(srpt_lane_enter(cmd)))
-		srpt_cmd_begin(cmd);
-	else if (cmd->lane)
-		srpt_cmd_set_state(cmd, SRPT_CMD_HELD);
-	else
+		srpt_cmd_respond_invalid(cmd, verdict == SRPT_IU_BAD_ATTR);
+	else if (unlikely(late))
 		srpt_cmd_respond_busy(cmd);
+	else
+		srpt_cmd_join_disk(cmd);
 }
 
 /* Called once LIO has released the command. */
 void srpt_cmd_finished(struct srpt_cmd *cmd)
 {
+	if (unlikely(cmd->abort))
+		srpt_drains_advance(cmd);
+	if (unlikely(cmd->sweeping)) {
+		srpt_cmd_set_state(cmd, SRPT_CMD_MANAGING);
+		srpt_sweep_wake(cmd);
+	} else {
+		srpt_cmd_answer(cmd);
+	}
+}
+
+/* Queues LIO's answer to the command. */
+void srpt_cmd_answer(struct srpt_cmd *cmd)
+{
 	u64 *counters = cmd->engine->counters;
 	u32 len;
 
-	/* LIO aborted it for another host's reset, and emulate_tas says to send no status. */
-	if (unlikely(cmd->outcome == SRPT_OUTCOME_NONE && !cmd->abort))
+	/* LIO aborted it for another host, and emulate_tas says to send no status. */
+	if (unlikely(cmd->outcome == SRPT_OUTCOME_NONE && !cmd->abort)) {
 		cmd->abort = SRPT_ABORT_SILENTLY;
+		cmd->abort_number = ++cmd->engine->nr_aborted;
+	}
 
 	len = srpt_lio_result(cmd);
 	if (len && likely(!cmd->abort))
@@ -290,6 +362,37 @@ static void srpt_cmd_release_request(struct srpt_cmd *cmd)
 	cmd->answered = true;
 }
 
+/*
+ * Whether a status other than GOOD is one that an administrator should act on. Hosts
+ * get others in normal use: they probe for LUNs and features, contend for reservations
+ * and locks, and are told of changes.
+ */
+static noinline bool srpt_cmd_failed(const struct srpt_cmd *cmd)
+{
+	struct scsi_sense_hdr sense;
+
+	if (!scsi_normalize_sense(cmd->sense, cmd->result.sense_len, &sense))
+		return cmd->result.status != SAM_STAT_RESERVATION_CONFLICT &&
+		       cmd->result.status != SAM_STAT_TASK_ABORTED;
+
+	switch (sense.sense_key) {
+	case NOT_READY:
+		/* These are an ALUA state, or a drive without a medium. */
+		return sense.asc != 0x04 && sense.asc != 0x3a;
+	case ILLEGAL_REQUEST:
+		/* This is a malformed IU, whose CDB may be missing. */
+		return sense.asc == 0x0e || srpt_cdb_moves_blocks(cmd->iu.cdb);
+	case MEDIUM_ERROR:
+	case HARDWARE_ERROR:
+	case DATA_PROTECT:
+	case COPY_ABORTED:
+	case ABORTED_COMMAND:
+		return true;
+	default:
+		return false;
+	}
+}
+
 static void srpt_cmd_add_rsp(struct srpt_cmd *cmd)
 {
 	struct srpt_engine *engine = cmd->engine;
@@ -298,6 +401,8 @@ static void srpt_cmd_add_rsp(struct srpt_cmd *cmd)
 
 	if (unlikely(cmd->abort))
 		srpt_cmd_set_status(cmd, SAM_STAT_TASK_ABORTED);
+	else if (unlikely(cmd->result.status) && srpt_cmd_failed(cmd))
+		engine->counters[SRPT_COUNT_ERRORS]++;
 	srpt_cmd_release_request(cmd);
 	credits = engine->credits_owed;
 	engine->credits += credits;
@@ -306,8 +411,6 @@ static void srpt_cmd_add_rsp(struct srpt_cmd *cmd)
 	if (unlikely(ret))
 		engine->sq.error = engine->sq.error ?: ret;
 
-	if (unlikely(cmd->result.status))
-		engine->counters[SRPT_COUNT_ERRORS]++;
 	trace_srpt_cmd_respond(engine->params.channel, cmd->iu.tag, &cmd->result, credits,
 			       engine->sq.head + 1);
 	len = srpt_rsp_build(srpt_tx_to_cpu(&engine->sq, &cmd->tx), cmd->iu.tag, credits,
@@ -345,20 +448,14 @@ void srpt_cmd_wrs_completed(struct srpt_cmd *cmd)
 		cmd->device_owns = false;
 	}
 
-	if (cmd->state == SRPT_CMD_RESPONDING) {
+	if (cmd->state == SRPT_CMD_RESPONDING)
 		srpt_cmd_free(cmd);
-	} else if (cmd->state == SRPT_CMD_FETCHING_TABLE) {
-		if (cmd->abort)
-			srpt_cmd_respond(cmd);
-		else
-			srpt_cmd_table_fetched(cmd);
-	} else if (likely(!cmd->abort)) {
-		srpt_cmd_execute(cmd);
-	} else {
-		INIT_LIST_HEAD(&cmd->node);
-		srpt_cmd_set_state(cmd, SRPT_CMD_EXECUTING);
-		srpt_lio_cancel(cmd);
-	}
+	else if (unlikely(cmd->abort))
+		srpt_cmd_respond(cmd);
+	else if (unlikely(cmd->state == SRPT_CMD_FETCHING_TABLE))
+		srpt_cmd_table_fetched(cmd);
+	else
+		srpt_cmd_data_arrived(cmd);
 }
 
 /*
@@ -375,6 +472,7 @@ void srpt_cmd_abort(struct srpt_cmd *cmd, enum srpt_abort how)
 	if (!first)
 		return;
 
+	cmd->abort_number = ++cmd->engine->nr_aborted;
 	trace_srpt_cmd_abort(cmd->engine->params.channel, cmd->iu.tag, cmd->state);
 	if (cmd->state == SRPT_CMD_HELD) {
 		srpt_lane_unhold(cmd);
@@ -387,7 +485,6 @@ void srpt_cmd_abort(struct srpt_cmd *cmd, enum srpt_abort how)
 void srpt_cmd_free(struct srpt_cmd *cmd)
 {
 	struct srpt_engine *engine = cmd->engine;
-	struct srpt_lane *lane = cmd->lane;
 
 	if (unlikely(!cmd->answered))
 		srpt_cmd_release_request(cmd);
@@ -396,18 +493,13 @@ void srpt_cmd_free(struct srpt_cmd *cmd)
 		kvfree(cmd->table);
 	if (unlikely(cmd->sense[0] || cmd->se_cmd.scsi_sense_length))
 		memset(cmd->sense, 0, sizeof(cmd->sense));
-	if (likely(lane))
-		srpt_lane_leave(cmd);
+	if (unlikely(cmd->abort))
+		srpt_drains_advance(cmd);
 
 	srpt_cmd_set_state(cmd, SRPT_CMD_IDLE);
 	srpt_cmd_keep_idle(engine, cmd);
-	engine->nr_active--;
-	if (unlikely(cmd->abort)) {
-		srpt_engine_wake(engine);
-		if (engine->state != SRPT_ENGINE_RUNNING)
-			engine->params.notify(engine->params.owner);
-	}
-
-	while (unlikely(engine->nr_held) && lane && (cmd = srpt_lane_admit_next(lane)))
-		srpt_cmd_begin(cmd);
+	if (!--engine->nr_active && unlikely(engine->state != SRPT_ENGINE_RUNNING))
+		engine->params.notify(engine->params.owner);
+	if (likely(cmd->started))
+		srpt_lane_leave(cmd);
 }

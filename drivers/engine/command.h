@@ -6,14 +6,8 @@
 
 #include "srpt_states.h"
 #include "srpt_trace.h"
-#include "engine/engine.h"
-
-/* What becomes of a command's response once it has been aborted. */
-enum srpt_abort {
-	SRPT_NOT_ABORTED,
-	SRPT_ABORT_WITH_STATUS,	/* An RSP says TASK ABORTED, and returns its credit. */
-	SRPT_ABORT_SILENTLY,	/* It gets no RSP. */
-};
+#include "engine/private.h"
+#include "engine/sweep.h"
 
 /* The last callback that LIO made for a command. */
 enum srpt_outcome {
@@ -37,8 +31,15 @@ struct srpt_cmd {
 	struct srpt_iu iu;
 	struct scatterlist imm_sg;
 	u64 seq;			/* Its requests are done when srpt_sq.done reaches this. */
-	struct work_struct tmf_work;
-	struct completion *tmf_done;
+	struct srpt_lane *lane;		/* valid while it is held or has started */
+	u32 disk_id;			/* what its LUN number meant when it arrived */
+	u32 cost;			/* of its buffers, to the lane's allowance */
+	unsigned long resets;		/* of its device by other fabrics, when it arrived */
+	u64 abort_number;		/* its place among the engine's aborted commands */
+	/* LIO's own functions for COMPARE AND WRITE, while ours stand in for them. */
+	sense_reason_t (*lio_execute)(struct se_cmd *se_cmd);
+	sense_reason_t (*lio_complete)(struct se_cmd *se_cmd, bool success, int *post_ret);
+	struct srpt_sweep sweep;
 
 	/* From here to the end, all is zero when a request starts. */
 	enum srpt_cmd_state state;
@@ -47,9 +48,9 @@ struct srpt_cmd {
 	bool started;		/* Its lane has admitted it. */
 	bool device_owns;	/* @buffer has been synced for the device. */
 	bool answered;
+	bool sweeping;		/* Its sweep answers it, some time after LIO has. */
 	struct hlist_node tag_node;
 	struct srpt_rx *rx;
-	struct srpt_lane *lane;
 	struct srpt_wire_desc *table;	/* our copy of an external descriptor table */
 	struct srpt_buffer buffer;
 	struct srpt_xfer xfer;
@@ -63,8 +64,11 @@ int srpt_cmds_reserve(struct srpt_engine *engine);
 void srpt_cmds_trim(struct srpt_engine *engine, u32 keep);
 
 struct srpt_cmd *srpt_cmd_alloc(struct srpt_engine *engine);
-void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict);
+void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict, bool late);
+void srpt_cmd_begin(struct srpt_cmd *cmd);
+bool srpt_cmd_execute(struct srpt_cmd *cmd);
 void srpt_cmd_finished(struct srpt_cmd *cmd);
+void srpt_cmd_answer(struct srpt_cmd *cmd);
 void srpt_cmd_respond(struct srpt_cmd *cmd);
 bool srpt_cmd_post(struct srpt_cmd *cmd);
 void srpt_cmd_wrs_completed(struct srpt_cmd *cmd);

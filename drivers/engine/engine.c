@@ -7,13 +7,12 @@
  * polls the CQ and starts the commands that have arrived, collects those that LIO
  * has finished, and posts all their data and responses as one chain.
  *
- * The work is bound to one CPU. The tick, a reset and the teardown also run a pass,
+ * The work is bound to one CPU. The tick, a sweep and the teardown also run a pass,
  * from other threads and under the same lock.
  */
 
 #include "srpt.h"
-#include "engine/command.h"
-#include "engine/tmf.h"
+#include "engine/lane.h"
 
 #define SRPT_POLL_BUDGET	128
 #define SRPT_LOGOUT_WAIT	(HZ / 2)
@@ -26,11 +25,22 @@
 #define SRPT_MODERATE_COUNT	8
 #define SRPT_MODERATE_USECS	8
 
+static bool srpt_engine_covers_all(const struct srpt_drain *drain, const struct srpt_cmd *cmd)
+{
+	return true;
+}
+
+static void srpt_engine_writes_ended(struct srpt_drain *drain)
+{
+	struct srpt_engine *engine = container_of(drain, struct srpt_engine, last_writes);
+
+	engine->params.notify(engine->params.owner);
+}
+
 /* Stops taking IUs and aborts every command, without answering any. */
 static void srpt_engine_stop_locked(struct srpt_engine *engine)
 {
 	struct srpt_rx *rx, *next;
-	struct srpt_cmd *cmd;
 
 	if (engine->state != SRPT_ENGINE_RUNNING)
 		return;
@@ -41,9 +51,10 @@ static void srpt_engine_stop_locked(struct srpt_engine *engine)
 	list_for_each_entry_safe(rx, next, &engine->backlog, node)
 		srpt_rq_put(engine->rq, rx);
 	INIT_LIST_HEAD(&engine->backlog);
-	list_for_each_entry(cmd, &engine->commands, engine_node)
-		if (cmd->state != SRPT_CMD_IDLE)
-			srpt_cmd_abort(cmd, SRPT_ABORT_SILENTLY);
+	engine->last_writes.covers = srpt_engine_covers_all;
+	engine->last_writes.done = srpt_engine_writes_ended;
+	srpt_drain_abort(&engine->last_writes, engine, SRPT_ABORT_SILENTLY);
+	srpt_drain_await(&engine->last_writes, engine, SRPT_UNTIL_WRITTEN);
 
 	srpt_engine_kick(engine);
 	engine->params.notify(engine->params.owner);
@@ -120,11 +131,8 @@ static noinline void srpt_engine_last_iu(struct srpt_cmd *cmd, enum srpt_verdict
 					  srpt_logout_reason_name(iu->logout_reason));
 	else if (iu->opcode == SRPT_OP_CMD)
 		srpt_engine_stop_on_error(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
-					  "the initiator used tag %#llx for two commands at once", iu->tag);
-	else if (iu->opcode == SRPT_OP_TSK_MGMT)
-		srpt_engine_stop_on_error(engine, SRPT_CAUSE_PROTOCOL_ERROR, -1,
-					  "more than %u aborts and resets are waiting; check for a stalled backend",
-					  SRPT_MAX_TMFS);
+					  "the initiator used tag %#llx for two commands at once",
+					  iu->tag);
 
 	if (verdict == SRPT_IU_FATAL || iu->opcode != SRPT_OP_I_LOGOUT) {
 		srpt_engine_log_out(engine, iu->logout_reason);
@@ -136,7 +144,7 @@ static noinline void srpt_engine_last_iu(struct srpt_cmd *cmd, enum srpt_verdict
 }
 
 /* Starts the request in @rx. Returns false if no command is free for it yet. */
-static inline bool srpt_engine_dispatch(struct srpt_engine *engine, struct srpt_rx *rx)
+static inline bool srpt_engine_dispatch(struct srpt_engine *engine, struct srpt_rx *rx, bool late)
 {
 	struct srpt_cmd *cmd = srpt_cmd_alloc(engine);
 	enum srpt_verdict verdict;
@@ -148,9 +156,10 @@ static inline bool srpt_engine_dispatch(struct srpt_engine *engine, struct srpt_
 
 	if (likely(verdict != SRPT_IU_FATAL && cmd->iu.opcode == SRPT_OP_CMD &&
 		   !srpt_cmd_find(engine, cmd->iu.tag)))
-		srpt_cmd_start(cmd, verdict);
-	else if (verdict == SRPT_IU_FATAL || cmd->iu.opcode != SRPT_OP_TSK_MGMT ||
-		 !srpt_tmf_start(cmd))
+		srpt_cmd_start(cmd, verdict, late);
+	else if (verdict != SRPT_IU_FATAL && cmd->iu.opcode == SRPT_OP_TSK_MGMT)
+		srpt_tmf_start(cmd);
+	else
 		srpt_engine_last_iu(cmd, verdict);
 	return true;
 }
@@ -161,7 +170,7 @@ static noinline void srpt_engine_dispatch_backlog(struct srpt_engine *engine)
 
 	while ((rx = list_first_entry_or_null(&engine->backlog, struct srpt_rx, node))) {
 		list_del(&rx->node);
-		if (!srpt_engine_dispatch(engine, rx)) {
+		if (!srpt_engine_dispatch(engine, rx, true)) {
 			list_add(&rx->node, &engine->backlog);
 			break;
 		}
@@ -189,7 +198,8 @@ static void srpt_engine_received(struct srpt_engine *engine, struct srpt_rx *rx)
 					  engine->credits_owed, engine->params.credits);
 		srpt_engine_log_out(engine, SRPT_LOGOUT_NO_REASON);
 		srpt_rq_put(engine->rq, rx);
-	} else if (unlikely(!list_empty(&engine->backlog) || !srpt_engine_dispatch(engine, rx))) {
+	} else if (unlikely(!list_empty(&engine->backlog) ||
+			    !srpt_engine_dispatch(engine, rx, false))) {
 		list_add_tail(&rx->node, &engine->backlog);
 	}
 }
@@ -292,7 +302,8 @@ static noinline void srpt_engine_check_errors(struct srpt_engine *engine, int po
 
 	if (post_error)
 		srpt_engine_stop_on_error(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
-					  "the adapter refused a work request with error %d", post_error);
+					  "the adapter refused a work request with error %d",
+					  post_error);
 	else
 		srpt_engine_stop_on_error(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
 					  "the adapter reported: %s", ib_event_msg(event));
@@ -313,13 +324,16 @@ void srpt_engine_run(struct srpt_engine *engine)
 	srpt_engine_retire(engine);
 	if (unlikely(!list_empty(&engine->backlog)))
 		srpt_engine_dispatch_backlog(engine);
+	if (unlikely(test_bit(SRPT_ENGINE_REVIEW, &engine->flags)) &&
+	    test_and_clear_bit(SRPT_ENGINE_REVIEW, &engine->flags))
+		srpt_lanes_review(engine);
 	srpt_engine_send(engine);
 
 	error = srpt_engine_repost(engine) ?: engine->sq.error;
 	if (unlikely(error || READ_ONCE(engine->qp_event)))
 		srpt_engine_check_errors(engine, error);
 	if (unlikely(engine->state != SRPT_ENGINE_RUNNING))
-		srpt_engine_wake(engine);
+		wake_up_all(&engine->wait);
 }
 
 void srpt_engine_work(struct work_struct *work)
@@ -370,6 +384,7 @@ static void srpt_engine_moderate(struct srpt_engine *engine)
 void srpt_engine_tick(struct srpt_engine *engine, unsigned int timeout_secs)
 {
 	mutex_lock(&engine->lock);
+	srpt_lanes_tick(engine);
 	set_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags);
 	srpt_engine_run(engine);
 	if (engine->state == SRPT_ENGINE_RUNNING) {
@@ -439,59 +454,4 @@ void srpt_engine_flush(struct srpt_engine *engine)
 	if (engine->rq->srq)
 		wait_event_timeout(engine->wait, test_bit(SRPT_ENGINE_LAST_WQE, &engine->flags),
 				   SRPT_LAST_WQE_WAIT);
-}
-
-/**
- * srpt_engine_may_write() - see whether a command could still change a medium
- * @engine: a stopped engine
- *
- * Context: takes the engine's lock.
- * Return: true while a backend has such a command. Once false, it stays false.
- */
-bool srpt_engine_may_write(struct srpt_engine *engine)
-{
-	struct srpt_cmd *cmd;
-	bool found = false;
-
-	mutex_lock(&engine->lock);
-	list_for_each_entry(cmd, &engine->commands, engine_node)
-		found |= cmd->state == SRPT_CMD_EXECUTING &&
-			 !srpt_cdb_preserves_medium(cmd->iu.cdb);
-	mutex_unlock(&engine->lock);
-	return found;
-}
-
-/**
- * srpt_engine_idle() - see whether every command has ended
- * @engine: a detached engine
- *
- * Context: takes the engine's lock.
- * Return: true if the engine may be destroyed.
- */
-bool srpt_engine_idle(struct srpt_engine *engine)
-{
-	bool idle;
-
-	mutex_lock(&engine->lock);
-	idle = !engine->nr_active;
-	mutex_unlock(&engine->lock);
-	return idle;
-}
-
-/**
- * srpt_engine_add_counters() - add the engine's counters to a set of sums
- * @engine: in any state
- * @sums: SRPT_NR_COUNTERS numbers
- *
- * Context: any. It takes no lock, so that reading costs the data path nothing.
- */
-void srpt_engine_add_counters(const struct srpt_engine *engine, u64 *sums)
-{
-	int i;
-
-	for (i = 0; i < SRPT_NR_COUNTERS; i++)
-		sums[i] += READ_ONCE(engine->counters[i]);
-	sums[SRPT_COUNT_SEND_POSTS] += READ_ONCE(engine->sq.posts);
-	sums[SRPT_COUNT_SEND_WRS] += READ_ONCE(engine->sq.head);
-	sums[SRPT_COUNT_ALLOCATIONS] += READ_ONCE(engine->cache.allocations);
 }

@@ -2,7 +2,7 @@
 /* The engines of a session, in a list whose walker may sleep between entries. */
 
 #include "srpt.h"
-#include "engine/engine.h"
+#include "engine/private.h"
 
 void srpt_engine_group_init(struct srpt_engine_group *group, u64 id)
 {

@@ -4,27 +4,32 @@
 
 #include "engine/command.h"
 
+/* What a LUN number means to a session at one moment. */
+struct srpt_mapping {
+	u32 disk_id;
+	unsigned long resets;	/* how often LIO has reset the device, for any fabric */
+	bool passthrough;
+	bool tas;		/* A command that another host aborts gets a status. */
+};
+
 enum srpt_lio_step {
 	SRPT_LIO_READY,		/* The caller must submit or cancel it. */
-	SRPT_LIO_NEEDS_DATA,	/* Likewise, after fetching its data. */
 	SRPT_LIO_FAILED,	/* LIO has refused it; it is on the finished list. */
 	SRPT_LIO_CLOSED,	/* LIO did not take it, as the session is stopping. */
 };
 
-enum srpt_lio_step srpt_lio_prepare(struct srpt_cmd *cmd);
-void srpt_lio_cancel(struct srpt_cmd *cmd);
-u32 srpt_lio_result(struct srpt_cmd *cmd);
-bool srpt_lio_lun_mapped(struct se_session *se_sess, u64 lun);
-u8 srpt_sense_len(const u8 *sense);
+u32 srpt_lio_disk_id(const struct se_device *dev);
+void srpt_lio_device_name(struct se_device *dev, char *name, size_t size);
+bool srpt_lio_lookup(struct se_session *se_sess, u64 lun, struct srpt_mapping *mapping);
+bool srpt_lio_still_mapped(const struct srpt_cmd *cmd, struct srpt_mapping *mapping);
+bool srpt_lio_preempts(const struct srpt_cmd *cmd, u64 key, const struct se_node_acl *se_acl);
 
-/* The fabric's callbacks for commands. None of them sleeps or fails. */
-int srpt_lio_write_pending(struct se_cmd *se_cmd);
-int srpt_lio_queue_data_in(struct se_cmd *se_cmd);
-int srpt_lio_queue_status(struct se_cmd *se_cmd);
-void srpt_lio_queue_tm_rsp(struct se_cmd *se_cmd);
-void srpt_lio_aborted_task(struct se_cmd *se_cmd);
-int srpt_lio_check_stop_free(struct se_cmd *se_cmd);
-void srpt_lio_release_cmd(struct se_cmd *se_cmd);
-int srpt_lio_get_cmd_state(struct se_cmd *se_cmd);
+unsigned int srpt_lio_fetch_flags(const struct srpt_cmd *cmd);
+enum srpt_lio_step srpt_lio_prepare(struct srpt_cmd *cmd);
+void srpt_lio_submit(struct srpt_cmd *cmd);
+void srpt_lio_cancel(struct srpt_cmd *cmd);
+bool srpt_lio_reset(struct srpt_cmd *tmf);
+u32 srpt_lio_result(struct srpt_cmd *cmd);
+u8 srpt_sense_len(const u8 *sense);
 
 #endif /* SRPT_LIO_H */

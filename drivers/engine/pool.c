@@ -7,6 +7,9 @@
  * A busy channel therefore works from its cache alone. The CPU owns a chunk's
  * contents except between srpt_buffer_to_device() and srpt_buffer_to_cpu().
  *
+ * A cache never has more than budget.c has allowed its lanes, and the pool frees idle
+ * chunks before it grows past its limit. So the budget's ceiling is the pool's too.
+ *
  * A backend may complete a read without filling the buffer. The host must not then
  * see another's data, so a chunk is zeroed whenever it passes to another session.
  */
@@ -18,9 +21,6 @@
 #include "srpt.h"
 #include "engine/pool.h"
 
-#define SRPT_LARGE_ORDER	get_order(SZ_64K)
-/* Up to this many bytes are cheaper as single pages than as a large chunk. */
-#define SRPT_PAGES_UP_TO	(2 * PAGE_SIZE)
 #define SRPT_POOL_TRIM_INTERVAL	(30 * HZ)
 
 struct srpt_pool {
@@ -36,7 +36,7 @@ struct srpt_pool {
 
 static unsigned int srpt_class_order(enum srpt_chunk_class class)
 {
-	return class == SRPT_CHUNK_LARGE ? SRPT_LARGE_ORDER : 0;
+	return class == SRPT_CHUNK_LARGE ? get_order(SRPT_LARGE_BYTES) : 0;
 }
 
 static u32 srpt_class_bytes(enum srpt_chunk_class class)
@@ -67,15 +67,15 @@ static struct srpt_chunk *srpt_chunk_alloc(struct srpt_pool *pool, enum srpt_chu
 					   int node)
 {
 	unsigned int order = srpt_class_order(class);
-	gfp_t gfp = GFP_KERNEL | __GFP_NOWARN;
+	/* Single pages will do, so a large chunk is not worth much reclaim. */
+	gfp_t gfp = order ? GFP_KERNEL | __GFP_COMP | __GFP_NORETRY | __GFP_NOWARN : SRPT_GFP;
 	struct srpt_chunk *chunk;
 	struct page *page;
 
-	chunk = kzalloc_node(sizeof(*chunk), gfp, node);
+	chunk = kzalloc_node(sizeof(*chunk), SRPT_GFP, node);
 	if (!chunk)
 		return NULL;
-	/* Single pages will do, so a large chunk is not worth much reclaim. */
-	page = alloc_pages_node(node, order ? gfp | __GFP_COMP | __GFP_NORETRY : gfp, order);
+	page = alloc_pages_node(node, gfp, order);
 	if (!page)
 		goto free_chunk;
 	chunk->dma = ib_dma_map_page(pool->ibdev, page, 0, PAGE_SIZE << order, DMA_BIDIRECTIONAL);
@@ -88,11 +88,6 @@ static struct srpt_chunk *srpt_chunk_alloc(struct srpt_pool *pool, enum srpt_chu
 			    dma_need_sync(pool->ibdev->dma_device, chunk->dma);
 	sg_init_table(chunk->sg, ARRAY_SIZE(chunk->sg));
 	sg_assign_page(chunk->sg, page);
-
-	spin_lock(&pool->lock);
-	WRITE_ONCE(pool->usage.bytes, pool->usage.bytes + srpt_class_bytes(class));
-	pool->usage.allocations++;
-	spin_unlock(&pool->lock);
 	return chunk;
 
 free_pages:
@@ -167,6 +162,34 @@ static unsigned long srpt_pool_shrink(struct srpt_pool *pool, unsigned long page
 		for (class = 0; class < SRPT_NR_CHUNK_CLASSES && freed < pages; class++)
 			freed += srpt_pool_release(pool, class, node, pages - freed);
 	return freed;
+}
+
+/* Adds a chunk to the pool. Idle ones of another size or node make way for it at the limit. */
+static struct srpt_chunk *srpt_pool_grow(struct srpt_pool *pool, enum srpt_chunk_class class,
+					 int node)
+{
+	struct srpt_pool_usage *usage = &pool->usage;
+	u32 bytes = srpt_class_bytes(class);
+	struct srpt_chunk *chunk;
+
+	spin_lock(&pool->lock);
+	while (usage->bytes + bytes > usage->limit_bytes && usage->idle_bytes) {
+		spin_unlock(&pool->lock);
+		srpt_pool_shrink(pool, bytes >> PAGE_SHIFT);
+		spin_lock(&pool->lock);
+	}
+	WRITE_ONCE(usage->bytes, usage->bytes + bytes);
+	spin_unlock(&pool->lock);
+
+	chunk = srpt_chunk_alloc(pool, class, node);
+
+	spin_lock(&pool->lock);
+	if (chunk)
+		usage->allocations++;
+	else
+		WRITE_ONCE(usage->bytes, usage->bytes - bytes);
+	spin_unlock(&pool->lock);
+	return chunk;
 }
 
 static void srpt_pool_trim_work(struct work_struct *work)
@@ -250,47 +273,65 @@ void srpt_cache_init(struct srpt_cache *cache, struct srpt_pool *pool, u64 owner
 	};
 }
 
+/* Gives the pool a cached chunk of @class. Returns false if there is none. */
+static bool srpt_cache_give(struct srpt_cache *cache, enum srpt_chunk_class class)
+{
+	struct srpt_chunk *chunk = srpt_stack_pop(&cache->stacks[class]);
+
+	if (!chunk)
+		return false;
+	cache->bytes -= srpt_class_bytes(class);
+	srpt_pool_give(cache->pool, chunk, cache->node);
+	return true;
+}
+
 /* Gives back the chunks that were not needed since the last call. */
 void srpt_cache_trim(struct srpt_cache *cache)
 {
 	struct srpt_chunk_stack *stack;
 	u32 unused;
+	int class;
 
-	for (stack = cache->stacks; stack < cache->stacks + SRPT_NR_CHUNK_CLASSES; stack++) {
+	for (class = 0; class < SRPT_NR_CHUNK_CLASSES; class++) {
+		stack = &cache->stacks[class];
 		for (unused = stack->unused; unused; unused--)
-			srpt_pool_give(cache->pool, srpt_stack_pop(stack), cache->node);
+			srpt_cache_give(cache, class);
 		stack->unused = stack->count;
 	}
 }
 
-void srpt_cache_empty(struct srpt_cache *cache)
+/* Gives back cached chunks until @bytes more would fit. Those in buffers have been paid for. */
+static void srpt_cache_make_room(struct srpt_cache *cache, u32 bytes)
 {
-	int class;
-
-	for (class = 0; class < SRPT_NR_CHUNK_CLASSES; class++)
-		cache->stacks[class].unused = cache->stacks[class].count;
-	srpt_cache_trim(cache);
+	while (cache->bytes + bytes > cache->limit)
+		if (!srpt_cache_give(cache, SRPT_CHUNK_LARGE) &&
+		    !srpt_cache_give(cache, SRPT_CHUNK_PAGE))
+			return;
 }
 
-/* Whether the channels of this adapter together hold all that they may. */
-bool srpt_cache_exhausted(const struct srpt_cache *cache)
+void srpt_cache_lower_limit(struct srpt_cache *cache, u64 bytes)
 {
-	const struct srpt_pool_usage *usage = &cache->pool->usage;
-
-	return READ_ONCE(usage->bytes) >= usage->limit_bytes + READ_ONCE(usage->idle_bytes);
+	cache->limit -= bytes;
+	srpt_cache_make_room(cache, 0);
 }
 
 static noinline struct srpt_chunk *srpt_cache_refill(struct srpt_cache *cache,
 						     enum srpt_chunk_class class)
 {
-	struct srpt_chunk *chunk = srpt_pool_take(cache->pool, class, cache->node);
+	u32 bytes = srpt_class_bytes(class);
+	struct srpt_chunk *chunk;
 
+	srpt_cache_make_room(cache, bytes);
+	chunk = srpt_pool_take(cache->pool, class, cache->node);
 	if (!chunk) {
 		cache->allocations++;
-		chunk = srpt_chunk_alloc(cache->pool, class, cache->node);
+		chunk = srpt_pool_grow(cache->pool, class, cache->node);
 	}
-	if (chunk && chunk->owner != cache->owner) {
-		memset(sg_virt(chunk->sg), 0, srpt_class_bytes(class));
+	if (!chunk)
+		return NULL;
+	cache->bytes += bytes;
+	if (chunk->owner != cache->owner) {
+		memset(sg_virt(chunk->sg), 0, bytes);
 		chunk->owner = cache->owner;
 	}
 	return chunk;
@@ -343,6 +384,19 @@ int srpt_buffer_get(struct srpt_cache *cache, struct srpt_buffer *buf, u32 len,
 		len -= chunk->sg->length;
 	}
 	return 0;
+}
+
+/* Ends the scatterlist after @len bytes, which is above 0. The buffer keeps all its chunks. */
+void srpt_buffer_shorten(struct srpt_buffer *buf, u32 len)
+{
+	struct srpt_chunk *chunk = buf->chunks;
+
+	for (buf->nents = 1; len > chunk->sg->length; buf->nents++) {
+		len -= chunk->sg->length;
+		chunk = chunk->next;
+	}
+	chunk->sg->length = len;
+	sg_mark_end(chunk->sg);
 }
 
 void srpt_buffer_put(struct srpt_cache *cache, struct srpt_buffer *buf)

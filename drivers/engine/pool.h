@@ -6,6 +6,18 @@
 #include <linux/sizes.h>
 #include <rdma/ib_verbs.h>
 
+#define SRPT_LARGE_BYTES	ALIGN(SZ_64K, PAGE_SIZE)
+/* Up to this many bytes are cheaper as single pages than as a large chunk. */
+#define SRPT_PAGES_UP_TO	(2 * PAGE_SIZE)
+
+/*
+ * What a buffer is charged. A large one pays for a small one too. A cache can then keep
+ * the chunks of both, and a mix of sizes does not trade them with the pool all the time.
+ */
+#define SRPT_BUFFER_COST(len) \
+	((len) <= SRPT_PAGES_UP_TO ? round_up(len, PAGE_SIZE) : \
+				     round_up(len, SRPT_LARGE_BYTES) + SRPT_PAGES_UP_TO)
+
 enum srpt_chunk_class {
 	SRPT_CHUNK_PAGE,
 	SRPT_CHUNK_LARGE,
@@ -45,6 +57,8 @@ struct srpt_cache {
 	struct srpt_pool *pool;
 	struct ib_device *ibdev;
 	u64 owner;
+	u64 bytes;		/* of its chunks, in buffers or not */
+	u64 limit;		/* on @bytes: the sum of its lanes' allowances */
 	u64 allocations;
 	int node;
 };
@@ -66,11 +80,11 @@ void srpt_pool_usage(struct srpt_pool *pool, struct srpt_pool_usage *usage);
 
 void srpt_cache_init(struct srpt_cache *cache, struct srpt_pool *pool, u64 owner, int node);
 void srpt_cache_trim(struct srpt_cache *cache);
-void srpt_cache_empty(struct srpt_cache *cache);
-bool srpt_cache_exhausted(const struct srpt_cache *cache);
+void srpt_cache_lower_limit(struct srpt_cache *cache, u64 bytes);
 
 int srpt_buffer_get(struct srpt_cache *cache, struct srpt_buffer *buf, u32 len,
 		    unsigned int flags);
+void srpt_buffer_shorten(struct srpt_buffer *buf, u32 len);
 void srpt_buffer_put(struct srpt_cache *cache, struct srpt_buffer *buf);
 void srpt_buffer_to_device(struct srpt_cache *cache, const struct srpt_buffer *buf);
 void srpt_buffer_to_cpu(struct srpt_cache *cache, const struct srpt_buffer *buf);

@@ -28,11 +28,10 @@ static void srpt_rx_free_memory(struct srpt_rq *rq, struct srpt_rx *rx)
 
 static int srpt_rx_init(struct srpt_rq *rq, struct srpt_rx *rx, u32 lkey, bool paged, int node)
 {
-	gfp_t gfp = GFP_KERNEL | __GFP_NOWARN;
 	void *memory;
 
-	memory = paged ? alloc_pages_exact(rq->pad_bytes + rq->iu_bytes, gfp) :
-			 kmalloc_node(rq->iu_bytes, gfp, node);
+	memory = paged ? alloc_pages_exact(rq->pad_bytes + rq->iu_bytes, SRPT_GFP) :
+			 kmalloc_node(rq->iu_bytes, SRPT_GFP, node);
 	if (!memory)
 		return -ENOMEM;
 	rx->iu = memory + rq->pad_bytes;
@@ -63,7 +62,7 @@ struct srpt_rq *srpt_rq_create(struct ib_pd *pd, u32 size, u32 iu_bytes, u32 imm
 	bool paged = imm_offset && iu_bytes >= imm_offset + SRPT_MIN_PAGED_BYTES;
 	struct srpt_rq *rq;
 
-	rq = kvzalloc_node(struct_size(rq, bufs, size), GFP_KERNEL | __GFP_NOWARN, node);
+	rq = kvzalloc_node(struct_size(rq, bufs, size), SRPT_GFP, node);
 	if (!rq)
 		return NULL;
 	rq->ibdev = pd->device;
@@ -144,7 +143,7 @@ static noinline struct srpt_rx *srpt_rx_swap_for_copy(struct srpt_rq *rq, struct
 {
 	struct srpt_rx *copy;
 
-	copy = kvmalloc(sizeof(*copy) + rx->len, GFP_KERNEL | __GFP_NOWARN);
+	copy = kvmalloc(sizeof(*copy) + rx->len, SRPT_GFP);
 	if (!copy)
 		return rx;
 	*copy = (struct srpt_rx){ .iu = copy + 1, .len = rx->len, .copy = true };

@@ -4,9 +4,7 @@
 #include <linux/slab.h>
 
 #include "srpt.h"
-#include "engine/command.h"
 #include "engine/lane.h"
-#include "engine/tmf.h"
 
 /* Enough to send an RSP without sense data inline, which is nearly all of them. */
 #define SRPT_INLINE_BYTES	48
@@ -24,21 +22,16 @@ int srpt_engines_init(void)
 	srpt_engine_wq = alloc_workqueue("srpt_engine", WQ_PERCPU | WQ_MEM_RECLAIM, WQ_MAX_ACTIVE);
 	if (!srpt_engine_wq)
 		return -ENOMEM;
-	ret = srpt_lanes_init();
+	ret = srpt_sweeps_init();
 	if (ret)
 		goto destroy_wq;
-	ret = srpt_tmfs_init();
-	if (ret)
-		goto exit_lanes;
 	ret = srpt_cmds_init();
 	if (ret)
-		goto exit_tmfs;
+		goto exit_sweeps;
 	return 0;
 
-exit_tmfs:
-	srpt_tmfs_exit();
-exit_lanes:
-	srpt_lanes_exit();
+exit_sweeps:
+	srpt_sweeps_exit();
 destroy_wq:
 	destroy_workqueue(srpt_engine_wq);
 	return ret;
@@ -46,9 +39,9 @@ destroy_wq:
 
 void srpt_engines_exit(void)
 {
-	srpt_tmfs_exit();
+	srpt_sweeps_exit();
+	srpt_disks_exit();
 	srpt_cmds_exit();
-	srpt_lanes_exit();
 	destroy_workqueue(srpt_engine_wq);
 }
 
@@ -198,8 +191,8 @@ static int srpt_engine_alloc_resources(struct srpt_engine *engine)
 	engine->credits = params->credits;
 	engine->overdraft = min(SRPT_MAX_OVERDRAFT,
 				srpt_engine_rq_size(engine) - params->credits - 1);
-	/* An answered command is freed only when a later, signalled send completes. */
-	engine->max_contexts = params->credits + engine->overdraft + SRPT_SIGNAL_INTERVAL;
+	/* An answered command is freed only when its RSP has left the send queue. */
+	engine->max_contexts = params->credits + engine->overdraft + engine->sq.size;
 	return srpt_cmds_reserve(engine);
 }
 
@@ -224,12 +217,12 @@ static void srpt_engine_free(struct srpt_engine *engine)
 {
 	struct srpt_adapter *adapter = engine->params.adapter;
 
-	cancel_work_sync(&engine->work);
-	srpt_lanes_free(engine);
 	mutex_lock(&engine->lock);
+	srpt_lanes_retire(engine);
 	srpt_cmds_trim(engine, 0);
 	mutex_unlock(&engine->lock);
-	srpt_cache_empty(&engine->cache);
+	/* With no queue, command or lane left, nothing can kick it again. */
+	cancel_work_sync(&engine->work);
 
 	if (engine->rq && engine->rq->srq)
 		srpt_shared_rq_put(adapter, &engine->affinity, engine->rq,
@@ -244,7 +237,7 @@ static void srpt_engine_free(struct srpt_engine *engine)
 
 /**
  * srpt_engine_create() - make the queues and buffers of a channel
- * @params: what is wanted. The engine's copy says what it got.
+ * @params: what is wanted; srpt_engine_get_info() says what it got
  *
  * The caller brings the QP to the INIT state and calls srpt_engine_start().
  * To take the engine apart, it calls srpt_engine_stop(), srpt_engine_flush(),
@@ -277,7 +270,7 @@ struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params)
 	INIT_LIST_HEAD(&engine->sending);
 	engine->unposted = &engine->sending;
 	INIT_LIST_HEAD(&engine->commands);
-	INIT_LIST_HEAD(&engine->lanes);
+	INIT_LIST_HEAD(&engine->drains);
 	srpt_cache_init(&engine->cache, params->adapter->pool, params->group->id,
 			cpu_to_node(affinity.cpu));
 

@@ -2,119 +2,112 @@
 /*
  * Task management.
  *
- * Linux reuses a command's tag and memory on any answer to an abort or a reset.
- * So the affected commands are marked, which keeps them from starting anything
- * new, and the answer waits until each of them has been freed, wherever it was.
+ * Linux reuses a command's tag and memory on any answer to an abort or a reset, so
+ * the answer waits until the session's own commands have been freed. Of other
+ * hosts' commands it waits only for those in the backend: a dead host must not
+ * hold up the reset that takes its disk over.
  *
- * LIO cannot take I/O back from a backend either; it would only wait, as we do.
- * So ABORT TASK is done here alone, and LIO is called just for what a reset
- * means to the device: other hosts' commands, reservations, unit attentions.
+ * LIO cannot take I/O back from a backend either; it would only wait, as we do. It
+ * is called just for what a reset means to the device: reservations, unit
+ * attentions, and the commands of other fabrics.
  */
-
-#include <target/target_core_fabric.h>
 
 #include "srpt.h"
+#include "engine/lane.h"
 #include "engine/lio.h"
-#include "engine/tmf.h"
 
-/* A waiting request sleeps in its work item, so these must not share a workqueue with logins. */
-static struct workqueue_struct *srpt_tmf_wq;
-
-int srpt_tmfs_init(void)
+static bool srpt_tmf_covers(const struct srpt_drain *drain, const struct srpt_cmd *cmd)
 {
-	srpt_tmf_wq = alloc_workqueue("srpt_tmf", WQ_UNBOUND | WQ_MEM_RECLAIM, WQ_MAX_ACTIVE);
-	return srpt_tmf_wq ? 0 : -ENOMEM;
-}
+	const struct srpt_cmd *tmf = container_of(drain, struct srpt_cmd, sweep.drain);
 
-void srpt_tmfs_exit(void)
-{
-	destroy_workqueue(srpt_tmf_wq);
-}
-
-static bool srpt_tmf_covers(const struct srpt_cmd *tmf, const struct srpt_cmd *cmd)
-{
-	if (cmd->state == SRPT_CMD_IDLE || cmd->iu.opcode != SRPT_OP_CMD)
+	if (cmd->iu.opcode != SRPT_OP_CMD)
 		return false;
 	if (tmf->iu.function == SRPT_TMF_ABORT_TASK)
-		return cmd->iu.tag == tmf->iu.task_tag && !cmd->answered;
-	return cmd->iu.lun == tmf->iu.lun;
+		return cmd->iu.tag == tmf->iu.task_tag;
+	/* To its sender a LUN is a number, whichever disk that meant when a command arrived. */
+	if (cmd->iu.lun == tmf->iu.lun && cmd->engine->params.group == tmf->engine->params.group)
+		return true;
+	return tmf->sweep.disk && cmd->disk_id == tmf->disk_id;
 }
 
-/*
- * Aborts the commands on @engine that @tmf applies to. Without @all, it takes only
- * those that LIO has aborted. Returns whether any aborted command has yet to end.
- */
-static bool srpt_tmf_sweep(const struct srpt_cmd *tmf, struct srpt_engine *engine, bool all)
+/* Another channel gets its credits back only in an RSP, so its commands are answered. */
+static enum srpt_step_result srpt_tmf_abort_siblings(struct srpt_cmd *tmf)
 {
-	/* Another channel gets its credits back only in an RSP, so answer its commands. */
-	enum srpt_abort how = engine == tmf->engine ? SRPT_ABORT_SILENTLY : SRPT_ABORT_WITH_STATUS;
-	struct srpt_cmd *cmd;
-	bool found = false;
-
-	lockdep_assert_held(&engine->lock);
-	list_for_each_entry(cmd, &engine->commands, engine_node) {
-		if (!srpt_tmf_covers(tmf, cmd))
-			continue;
-		if (!cmd->abort &&
-		    (all || READ_ONCE(cmd->se_cmd.transport_state) & CMD_T_ABORTED)) {
-			srpt_cmd_abort(cmd, how);
-			srpt_engine_kick(engine);
-		}
-		found |= !!cmd->abort;
-	}
-	return found;
-}
-
-static void srpt_tmf_wait(const struct srpt_cmd *tmf, struct srpt_engine *engine)
-{
-	unsigned int progress;
-
-	mutex_lock(&engine->lock);
-	while (srpt_tmf_sweep(tmf, engine, false)) {
-		progress = engine->progress;
-		mutex_unlock(&engine->lock);
-		/* An idle wait, so that a stalled backend is not reported as a hung task. */
-		wait_event_idle(engine->wait, READ_ONCE(engine->progress) != progress);
-		mutex_lock(&engine->lock);
-	}
-	mutex_unlock(&engine->lock);
-}
-
-static void srpt_tmf_reset_device(struct srpt_cmd *tmf)
-{
-	DECLARE_COMPLETION_ONSTACK(done);
-
-	tmf->tmf_done = &done;
-	tmf->se_cmd.tag = tmf->iu.tag;
-	if (target_submit_tmr(&tmf->se_cmd, tmf->engine->params.se_sess, tmf->sense, tmf->iu.lun,
-			      NULL, TMR_LUN_RESET, GFP_KERNEL, 0, 0))
-		tmf->result.code = SRPT_RSP_FAILED;
-	else
-		wait_for_completion_state(&done, TASK_IDLE);
-}
-
-static void srpt_tmf_reset(struct srpt_cmd *tmf)
-{
-	struct srpt_engine_group *group = tmf->engine->params.group;
 	struct srpt_engine *engine = NULL;
 
-	while ((engine = srpt_engine_group_next(group, engine))) {
+	while ((engine = srpt_engine_group_next(tmf->engine->params.group, engine))) {
 		if (engine == tmf->engine)
 			continue;
-		/* What arrived before the reset may not have been polled yet. */
 		mutex_lock(&engine->lock);
+		/* What arrived before the request may not have been polled yet. */
 		if (engine->state == SRPT_ENGINE_RUNNING) {
 			set_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags);
 			srpt_engine_run(engine);
 		}
-		srpt_tmf_sweep(tmf, engine, true);
+		srpt_drain_abort(&tmf->sweep.drain, engine, SRPT_ABORT_WITH_STATUS);
 		mutex_unlock(&engine->lock);
 	}
+	return SRPT_STEP_DONE;
+}
 
-	srpt_tmf_reset_device(tmf);
+static enum srpt_abort srpt_tmf_abort_how(const struct srpt_cmd *tmf, const struct srpt_lane *lane)
+{
+	struct srpt_mapping mapping;
 
-	while ((engine = srpt_engine_group_next(group, engine)))
-		srpt_tmf_wait(tmf, engine);
+	/* Its earlier commands were aborted when the request arrived, and later ones stay. */
+	if (lane->engine == tmf->engine)
+		return SRPT_NOT_ABORTED;
+	/* Without TAS, a host learns of a reset from its unit attention. LIO raises no other. */
+	if (tmf->iu.function == SRPT_TMF_LUN_RESET &&
+	    lane->engine->params.group != tmf->engine->params.group &&
+	    srpt_lio_still_mapped(tmf, &mapping) && !mapping.tas)
+		return SRPT_ABORT_SILENTLY;
+	return SRPT_ABORT_WITH_STATUS;
+}
+
+static enum srpt_step_result srpt_tmf_abort_disk(struct srpt_cmd *tmf)
+{
+	srpt_sweep_abort_lanes(tmf, srpt_tmf_abort_how);
+	return SRPT_STEP_DONE;
+}
+
+/* Reads count too. LIO's reset would otherwise wait for them, asleep on a system workqueue. */
+static enum srpt_step_result srpt_tmf_await_backend(struct srpt_cmd *tmf)
+{
+	return srpt_sweep_await_lanes(tmf, SRPT_UNTIL_EXECUTED, false);
+}
+
+static enum srpt_step_result srpt_tmf_reset_device(struct srpt_cmd *tmf)
+{
+	if (srpt_lio_reset(tmf))
+		return SRPT_STEP_PENDING;
+	tmf->result.code = SRPT_RSP_FAILED;
+	return SRPT_STEP_DONE;
+}
+
+static bool srpt_tmf_await_engine(struct srpt_cmd *tmf, struct srpt_engine *engine)
+{
+	bool drained;
+
+	mutex_lock(&engine->lock);
+	drained = srpt_drain_await(&tmf->sweep.drain, engine, SRPT_UNTIL_FREED);
+	mutex_unlock(&engine->lock);
+	return drained;
+}
+
+static enum srpt_step_result srpt_tmf_await_channel(struct srpt_cmd *tmf)
+{
+	return srpt_tmf_await_engine(tmf, tmf->engine) ? SRPT_STEP_DONE : SRPT_STEP_PENDING;
+}
+
+static enum srpt_step_result srpt_tmf_await_session(struct srpt_cmd *tmf)
+{
+	struct srpt_sweep *sweep = &tmf->sweep;
+
+	while ((sweep->engine = srpt_engine_group_next(tmf->engine->params.group, sweep->engine)))
+		if (!srpt_tmf_await_engine(tmf, sweep->engine))
+			return SRPT_STEP_AGAIN;
+	return SRPT_STEP_DONE;
 }
 
 static void srpt_tmf_respond(struct srpt_cmd *tmf)
@@ -126,68 +119,101 @@ static void srpt_tmf_respond(struct srpt_cmd *tmf)
 	srpt_cmd_respond(tmf);
 }
 
-static void srpt_tmf_work(struct work_struct *work)
+static enum srpt_step_result srpt_tmf_finish(struct srpt_cmd *tmf)
 {
-	struct srpt_cmd *tmf = container_of(work, struct srpt_cmd, tmf_work);
-	struct srpt_engine *engine = tmf->engine;
-
-	if (tmf->iu.function == SRPT_TMF_LUN_RESET)
-		srpt_tmf_reset(tmf);
-	else
-		srpt_tmf_wait(tmf, engine);
-
-	mutex_lock(&engine->lock);
-	engine->nr_tmfs--;
-	srpt_tmf_respond(tmf);
-	srpt_engine_kick(engine);
-	mutex_unlock(&engine->lock);
-	srpt_engine_put(engine);
+	if (tmf->sweep.disk)
+		srpt_disk_put(tmf->sweep.disk);
+	srpt_sweep_finish(tmf, srpt_tmf_respond);
+	return SRPT_STEP_PENDING;
 }
 
-/* Returns false, with the response code set, if the request can be answered at once. */
-static bool srpt_tmf_begin(struct srpt_cmd *tmf)
+static const srpt_step srpt_abort_task[] = {
+	srpt_tmf_await_channel,
+	srpt_tmf_finish,
+};
+
+static const srpt_step srpt_abort_task_set[] = {
+	srpt_tmf_abort_siblings,
+	srpt_tmf_await_session,
+	srpt_tmf_finish,
+};
+
+static const srpt_step srpt_clear_task_set[] = {
+	srpt_tmf_abort_siblings,
+	srpt_tmf_abort_disk,
+	srpt_tmf_await_backend,
+	srpt_tmf_await_session,
+	srpt_tmf_finish,
+};
+
+/* The disk opens again before the wait for the session, which its peer could drag out. */
+static const srpt_step srpt_lun_reset[] = {
+	srpt_tmf_abort_siblings,
+	srpt_sweep_await_turn,
+	srpt_tmf_abort_disk,
+	srpt_tmf_await_backend,
+	srpt_tmf_reset_device,
+	srpt_sweep_end_turn,
+	srpt_tmf_await_session,
+	srpt_tmf_finish,
+};
+
+/* Starts a function for a whole LUN. Without a disk, it still ends the session's commands. */
+static void srpt_tmf_start_lun(struct srpt_cmd *tmf, bool mapped)
 {
-	struct srpt_engine *engine = tmf->engine;
-	bool reset = tmf->iu.function == SRPT_TMF_LUN_RESET;
-	bool mapped;
+	const srpt_step *steps = srpt_abort_task_set;
 
-	if (!reset && tmf->iu.function != SRPT_TMF_ABORT_TASK) {
-		tmf->result.code = SRPT_RSP_NOT_SUPPORTED;
-		return false;
-	}
-	engine->counters[reset ? SRPT_COUNT_RESETS : SRPT_COUNT_ABORTS]++;
-
-	/* Commands for a LUN that has just been unmapped must still be waited for. */
-	mapped = srpt_lio_lun_mapped(engine->params.se_sess, tmf->iu.lun);
-	if (!mapped)
+	if (mapped)
+		tmf->sweep.disk = srpt_disk_get(tmf->disk_id);
+	if (!tmf->sweep.disk) {
 		tmf->result.code = SRPT_RSP_FAILED;
-	return srpt_tmf_sweep(tmf, engine, true) || (reset && mapped);
+	} else if (tmf->iu.function == SRPT_TMF_CLEAR_TASK_SET) {
+		steps = srpt_clear_task_set;
+	} else if (tmf->iu.function == SRPT_TMF_LUN_RESET) {
+		steps = srpt_lun_reset;
+		srpt_sweep_queue_turn(tmf, true);
+	}
+	srpt_drain_abort(&tmf->sweep.drain, tmf->engine, SRPT_ABORT_SILENTLY);
+	srpt_sweep_start(tmf, steps);
 }
 
-/*
- * Returns false if the request would have to wait, and SRPT_MAX_TMFS already do. An
- * early answer would let the initiator reuse memory, so the caller ends the channel.
- */
-bool srpt_tmf_start(struct srpt_cmd *tmf)
+/* Called under the engine's lock. */
+void srpt_tmf_start(struct srpt_cmd *tmf)
 {
 	struct srpt_engine *engine = tmf->engine;
+	struct srpt_mapping mapping;
+	bool mapped;
 
 	trace_srpt_tmf_receive(engine->params.channel, &tmf->iu);
 	srpt_tmf_dbg("channel %u: %s (%#x) tag %#llx, LUN %llu, task %#llx\n",
 		     engine->params.channel, srpt_tmf_name(tmf->iu.function), tmf->iu.function,
 		     tmf->iu.tag, tmf->iu.lun, tmf->iu.task_tag);
+	mapped = srpt_lio_lookup(engine->params.se_sess, tmf->iu.lun, &mapping);
+	tmf->disk_id = mapping.disk_id;
+	tmf->sweep.disk = NULL;
+	tmf->sweep.drain.covers = srpt_tmf_covers;
 
-	if (!srpt_tmf_begin(tmf)) {
+	switch (tmf->iu.function) {
+	case SRPT_TMF_ABORT_TASK:
+		engine->counters[SRPT_COUNT_ABORTS]++;
+		if (!mapped)
+			tmf->result.code = SRPT_RSP_FAILED;
+		if (srpt_drain_abort(&tmf->sweep.drain, engine, SRPT_ABORT_SILENTLY))
+			srpt_sweep_start(tmf, srpt_abort_task);
+		else
+			srpt_tmf_respond(tmf);
+		break;
+	case SRPT_TMF_ABORT_TASK_SET:
+	case SRPT_TMF_CLEAR_TASK_SET:
+		engine->counters[SRPT_COUNT_ABORTS]++;
+		srpt_tmf_start_lun(tmf, mapped);
+		break;
+	case SRPT_TMF_LUN_RESET:
+		engine->counters[SRPT_COUNT_RESETS]++;
+		srpt_tmf_start_lun(tmf, mapped);
+		break;
+	default:
+		tmf->result.code = SRPT_RSP_NOT_SUPPORTED;
 		srpt_tmf_respond(tmf);
-		return true;
 	}
-	if (engine->nr_tmfs == SRPT_MAX_TMFS)
-		return false;
-
-	engine->nr_tmfs++;
-	kref_get(&engine->kref);
-	srpt_cmd_set_state(tmf, SRPT_CMD_MANAGING);
-	INIT_WORK(&tmf->tmf_work, srpt_tmf_work);
-	queue_work(srpt_tmf_wq, &tmf->tmf_work);
-	return true;
 }

@@ -198,7 +198,7 @@ static unsigned int srpt_channel_timeout_secs(const struct srpt_channel *channel
 static void srpt_channel_step_accepted(struct srpt_channel *channel)
 {
 	if (test_bit(SRPT_EVENT_ESTABLISHED, &channel->events) ||
-	    READ_ONCE(channel->engine->received_iu)) {
+	    srpt_engine_received_iu(channel->engine)) {
 		mutex_lock(&srpt_mutex);
 		srpt_channel_set_state(channel, SRPT_CHANNEL_LIVE);
 		mutex_unlock(&srpt_mutex);
@@ -244,7 +244,7 @@ static void srpt_channel_check_events(struct srpt_channel *channel)
 		srpt_channel_close_self(channel, SRPT_CAUSE_NONE);
 	} else if (READ_ONCE(channel->acl_gone)) {
 		srpt_channel_close_self(channel, SRPT_CAUSE_NO_ACL);
-	} else if (channel->engine && READ_ONCE(channel->engine->state) != SRPT_ENGINE_RUNNING) {
+	} else if (channel->engine && !srpt_engine_running(channel->engine)) {
 		srpt_channel_close_self(channel, SRPT_CAUSE_NO_RESOURCES);
 	}
 }
@@ -272,7 +272,7 @@ static void srpt_channel_disconnect(struct srpt_channel *channel)
 	 * DREQ. An initiator that has sent IUs has sent the RTU too, so give that a
 	 * moment to arrive.
 	 */
-	if (READ_ONCE(channel->engine->received_iu))
+	if (srpt_engine_received_iu(channel->engine))
 		wait_var_event_timeout(&channel->events, READ_ONCE(channel->events), SRPT_RTU_WAIT);
 	srpt_cm_dbg("channel %u: %s sent\n", request->id,
 		    test_bit(SRPT_EVENT_DISCONNECTED, &channel->events) ? "DREP" : "DREQ");
@@ -307,8 +307,8 @@ static void srpt_channel_step_closing(struct srpt_channel *channel)
 	request->cm_id = NULL;
 	if (engine) {
 		srpt_engine_detach(engine);
-		if (engine->failure.cause)
-			srpt_report(&request->ends, &engine->failure);
+		if (srpt_engine_failure(engine)->cause)
+			srpt_report(&request->ends, srpt_engine_failure(engine));
 	}
 
 	mutex_lock(&srpt_mutex);
@@ -355,6 +355,7 @@ static void srpt_channel_free(struct srpt_channel *channel)
 	}
 	if (channel->se_sess) {
 		mutex_lock(&srpt_mutex);
+		srpt_session_keep_reserves(channel);
 		target_remove_session(channel->se_sess);
 		srpt_session_leave(channel);
 		mutex_unlock(&srpt_mutex);

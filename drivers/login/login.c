@@ -242,6 +242,7 @@ static int srpt_login_create_engine(struct srpt_channel *channel)
 	const struct srpt_engine_params params = {
 		.adapter = &request->port->device->adapter,
 		.group = &channel->session->engines,
+		.host = &channel->session->host->account,
 		.se_sess = channel->se_sess,
 		.notify = srpt_login_engine_notify,
 		.owner = channel,
@@ -254,13 +255,15 @@ static int srpt_login_create_engine(struct srpt_channel *channel)
 		.share_rq = READ_ONCE(config->use_srq),
 	};
 	struct srpt_engine *engine = srpt_engine_create(&params);
+	struct srpt_engine_info info;
 
 	if (IS_ERR(engine))
 		return PTR_ERR(engine);
+	srpt_engine_get_info(engine, &info);
 
 	mutex_lock(&srpt_mutex);
 	channel->engine = engine;
-	channel->params.credits = engine->params.credits;
+	channel->params.credits = info.queue_depth;
 	if (!srpt_channel_is_open(channel))
 		srpt_engine_stop(engine);
 	mutex_unlock(&srpt_mutex);
@@ -279,7 +282,7 @@ static int srpt_login_move_qp(struct srpt_channel *channel, enum ib_qp_state sta
 	attr.max_rd_atomic = channel->params.depths.initiator_depth;
 	attr.max_dest_rd_atomic = channel->params.depths.responder_resources;
 	attr.min_rnr_timer = SRPT_MIN_RNR_TIMER;
-	return ib_modify_qp(channel->engine->qp, &attr, mask);
+	return ib_modify_qp(srpt_engine_qp(channel->engine), &attr, mask);
 }
 
 /*
@@ -302,7 +305,7 @@ static int srpt_login_send_rep(struct srpt_channel *channel)
 {
 	const struct srpt_login_params *params = &channel->params;
 	const struct srpt_request *request = &channel->request;
-	struct ib_qp *qp = channel->engine->qp;
+	struct ib_qp *qp = srpt_engine_qp(channel->engine);
 	struct srpt_wire_login_rsp rsp;
 	int ret;
 
@@ -398,6 +401,7 @@ void srpt_login_recheck(struct srpt_target *target, bool access_changed)
 
 	lockdep_assert_held(&srpt_mutex);
 	list_for_each_entry(session, &target->sessions, target_node) {
+		srpt_session_check_sharing(session);
 		list_for_each_entry(channel, &session->channels, session_node) {
 			cause = srpt_login_still_allowed(channel, access_changed);
 			if (cause)

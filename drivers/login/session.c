@@ -63,6 +63,18 @@ enum srpt_cause srpt_session_check(struct srpt_request *request, const struct sr
 	return srpt_quota_check(request, target, replaced);
 }
 
+/* Tells the session's engines whether other hosts can get in through its ACL. */
+void srpt_session_check_sharing(struct srpt_session *session)
+{
+	bool shared = srpt_acl_is_shared(to_srpt_acl(session->se_acl));
+
+	/* A registration can be older than the ACL's present sources, or have been restored. */
+	if (shared && !session->engines.shares_acl && srpt_lio_registered(session->se_acl))
+		pr_warn_ratelimited("the hosts of the ACL %s share one registration, and cannot fence each other; give each host an ACL of its own\n",
+				    session->se_acl->initiatorname);
+	WRITE_ONCE(session->engines.shares_acl, shared);
+}
+
 static struct srpt_session *srpt_session_alloc(struct srpt_channel *channel,
 					       struct srpt_target *target)
 {
@@ -71,10 +83,16 @@ static struct srpt_session *srpt_session_alloc(struct srpt_channel *channel,
 
 	if (!session)
 		return NULL;
+	session->se_acl = channel->se_sess->se_node_acl;
+	session->host = srpt_host_join(to_srpt_acl(session->se_acl), request->ends.peer,
+				       &session->host_node);
+	if (!session->host) {
+		kfree(session);
+		return NULL;
+	}
 	srpt_engine_group_init(&session->engines, ++srpt_last_session);
 	session->target = target;
 	session->port = request->port;
-	session->se_acl = channel->se_sess->se_node_acl;
 	session->initiator = request->iu.initiator;
 	strscpy(session->peer, request->ends.peer, sizeof(session->peer));
 	session->first_channel = request->id;
@@ -83,6 +101,7 @@ static struct srpt_session *srpt_session_alloc(struct srpt_channel *channel,
 	list_add_tail(&session->node, &srpt_sessions);
 	list_add_tail(&session->target_node, &target->sessions);
 	hash_add(srpt_session_table, &session->hash_node, srpt_session_key(request, target));
+	srpt_session_check_sharing(session);
 	return session;
 }
 
@@ -125,6 +144,20 @@ void srpt_session_channel_closed(struct srpt_channel *channel)
 	srpt_quota_channel_closed(channel->quota);
 }
 
+/* A RESERVE(6) that was made on this closed channel lasts while the session has an open one. */
+void srpt_session_keep_reserves(const struct srpt_channel *channel)
+{
+	struct srpt_channel *other;
+
+	lockdep_assert_held(&srpt_mutex);
+	list_for_each_entry(other, &channel->session->channels, session_node) {
+		if (srpt_channel_is_open(other)) {
+			srpt_lio_pass_reserves(channel->se_sess, other->se_sess);
+			return;
+		}
+	}
+}
+
 /* After this the channel must not touch its session or its target. */
 void srpt_session_leave(struct srpt_channel *channel)
 {
@@ -139,6 +172,7 @@ void srpt_session_leave(struct srpt_channel *channel)
 		list_del(&session->node);
 		list_del(&session->target_node);
 		hash_del(&session->hash_node);
+		srpt_host_leave(session->host, &session->host_node, session->counters);
 		kfree(session);
 	}
 	/* Last, because srpt_drop_tpg() frees the target as soon as it sees 0. */

@@ -3,6 +3,7 @@
 #define SRPT_SESSION_H
 
 #include "login/channel.h"
+#include "target/host.h"
 
 /*
  * One initiator port that is logged in to one target through one local port. A
@@ -12,8 +13,10 @@
 struct srpt_session {
 	struct list_head node;		/* in srpt_sessions */
 	struct list_head target_node;	/* in @target->sessions */
+	struct list_head host_node;	/* in @host->sessions */
 	struct hlist_node hash_node;
 	struct srpt_engine_group engines;	/* Its ID is the session's number. */
+	struct srpt_host *host;
 	struct srpt_target *target;
 	struct srpt_port *port;
 	struct se_node_acl *se_acl;
@@ -30,6 +33,8 @@ extern struct list_head srpt_sessions;
 
 enum srpt_cause srpt_session_check(struct srpt_request *request, const struct srpt_target *target);
 int srpt_session_join(struct srpt_channel *channel, struct srpt_target *target);
+void srpt_session_check_sharing(struct srpt_session *session);
+void srpt_session_keep_reserves(const struct srpt_channel *channel);
 void srpt_session_channel_closed(struct srpt_channel *channel);
 void srpt_session_leave(struct srpt_channel *channel);
 void srpt_session_close(struct srpt_session *session, enum srpt_cause cause);

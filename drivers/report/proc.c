@@ -7,7 +7,8 @@
 #include <linux/seq_file.h>
 
 #include "srpt.h"
-#include "target/acl.h"
+#include "engine/disk.h"
+#include "engine/pool.h"
 #include "report/journal.h"
 #include "report/proc.h"
 #include "login/session.h"
@@ -39,7 +40,6 @@ static void srpt_show_counters(struct seq_file *file, const u64 *counters)
 
 	for (i = 0; i < SRPT_NR_COUNTERS; i++)
 		seq_printf(file, " %s=%llu", keys[i], counters[i]);
-	seq_putc(file, '\n');
 }
 
 static unsigned int srpt_acl_nr_luns(struct se_node_acl *se_acl)
@@ -54,15 +54,32 @@ static unsigned int srpt_acl_nr_luns(struct se_node_acl *se_acl)
 	return count;
 }
 
-static void srpt_show_session(struct seq_file *file, const struct srpt_session *session)
+/* A label may have spaces, which become \040 as in /proc/mounts. */
+static void srpt_show_host_name(struct seq_file *file, const char *key,
+				const struct srpt_host *host)
 {
-	const struct srpt_channel *channel, *first;
-	u64 counters[SRPT_NR_COUNTERS];
+	seq_puts(file, key);
+	seq_escape(file, host->name, " \\");
+}
 
-	memcpy(counters, session->counters, sizeof(counters));
+static void srpt_session_add_counters(const struct srpt_session *session, u64 *sums)
+{
+	const struct srpt_channel *channel;
+	int i;
+
+	for (i = 0; i < SRPT_NR_COUNTERS; i++)
+		sums[i] += session->counters[i];
 	list_for_each_entry(channel, &session->channels, session_node)
 		if (channel->engine)
-			srpt_engine_add_counters(channel->engine, counters);
+			srpt_engine_add_counters(channel->engine, sums);
+}
+
+static void srpt_show_session(struct seq_file *file, const struct srpt_session *session)
+{
+	u64 counters[SRPT_NR_COUNTERS] = {};
+	const struct srpt_channel *first;
+
+	srpt_session_add_counters(session, counters);
 	first = list_first_entry(&session->channels, struct srpt_channel, session_node);
 
 	seq_printf(file, "session=%llu target=%s tpg=%s acl=%s dynamic=%d initiator=" SRPT_ID_FMT,
@@ -71,12 +88,15 @@ static void srpt_show_session(struct seq_file *file, const struct srpt_session *
 		   session->initiator.ext, session->initiator.guid);
 	seq_printf(file, " peer=%s port=%s:%u cm=%s state=%s channels=%u age_s=%lld", session->peer,
 		   srpt_port_device_name(session->port), session->port->num,
-		   first->request.origin.rdma_cm ? "rdma" : "ib", session->nr_open ? "live" : "closing",
-		   session->nr_open, ktime_get_boottime_seconds() - session->started);
+		   first->request.origin.rdma_cm ? "rdma" : "ib",
+		   session->nr_open ? "live" : "closing", session->nr_open,
+		   ktime_get_boottime_seconds() - session->started);
 	seq_printf(file, " queue_depth=%u max_it_iu=%u max_ti_iu=%u immediate=%d luns=%u",
 		   first->params.credits, first->params.max_it_iu, first->params.max_ti_iu,
 		   !!first->params.imm_offset, srpt_acl_nr_luns(session->se_acl));
 	srpt_show_counters(file, counters);
+	srpt_show_host_name(file, " host=", session->host);
+	seq_putc(file, '\n');
 }
 
 static void srpt_show_sessions(struct seq_file *file)
@@ -87,27 +107,63 @@ static void srpt_show_sessions(struct seq_file *file)
 		srpt_show_session(file, session);
 }
 
+static void srpt_show_hosts(struct seq_file *file)
+{
+	const struct srpt_session *session;
+	u64 counters[SRPT_NR_COUNTERS];
+	const struct srpt_host *host;
+	unsigned int nr_sessions;
+
+	list_for_each_entry(host, &srpt_hosts, node) {
+		memcpy(counters, host->counters, sizeof(counters));
+		nr_sessions = 0;
+		list_for_each_entry(session, &host->sessions, host_node) {
+			srpt_session_add_counters(session, counters);
+			nr_sessions++;
+		}
+		srpt_show_host_name(file, "host=", host);
+		seq_printf(file, " sessions=%u buffer_bytes=%llu", nr_sessions,
+			   READ_ONCE(host->account.bytes));
+		srpt_show_counters(file, counters);
+		seq_putc(file, '\n');
+	}
+}
+
+static void srpt_show_disk(const struct srpt_disk_info *info, void *file)
+{
+	seq_printf(file, "disk=%s state=%s channels=%u held=%u buffer_bytes=%llu\n", info->name,
+		   info->closed ? "closed" : "open", info->nr_lanes, info->nr_held,
+		   info->buffer_bytes);
+}
+
+static void srpt_show_disks(struct seq_file *file)
+{
+	srpt_disks_visit(srpt_show_disk, file);
+}
+
 static void srpt_show_channel(struct seq_file *file, const struct srpt_channel *channel)
 {
 	const struct srpt_engine *engine = channel->engine;
 	u64 counters[SRPT_NR_COUNTERS] = {};
+	struct srpt_engine_info info;
 
 	seq_printf(file, "channel=%u session=%llu state=%s queue_depth=%u read_depth=%u",
 		   channel->request.id, channel->session->engines.id,
 		   srpt_channel_state_key(channel), channel->params.credits,
 		   channel->params.depths.initiator_depth);
 	if (engine) {
-		seq_printf(file, " qpn=%u cpu=%d vector=%u credits=%d active=%u", engine->qp_num,
-			   engine->affinity.cpu, engine->affinity.vector,
-			   READ_ONCE(engine->credits), READ_ONCE(engine->nr_active));
-		seq_printf(file, " sq_size=%u max_sge=%u max_inline=%u srq=%d", engine->sq.size,
-			   engine->sq.max_write_sge, engine->sq.max_inline, !!engine->rq->srq);
+		srpt_engine_get_info(engine, &info);
+		seq_printf(file, " qpn=%u cpu=%d vector=%u credits=%d active=%u", info.qp_num,
+			   info.affinity.cpu, info.affinity.vector, info.credits, info.nr_active);
+		seq_printf(file, " sq_size=%u max_sge=%u max_inline=%u srq=%d", info.sq_size,
+			   info.max_sge, info.max_inline, info.shares_rq);
 		srpt_engine_add_counters(engine, counters);
 	} else {
 		seq_puts(file, " qpn=- cpu=- vector=- credits=- active=0");
 		seq_puts(file, " sq_size=- max_sge=- max_inline=- srq=-");
 	}
 	srpt_show_counters(file, counters);
+	seq_putc(file, '\n');
 }
 
 static void srpt_show_channels(struct seq_file *file)
@@ -176,6 +232,8 @@ static struct srpt_proc_file {
 } srpt_proc_files[] = {
 	{ "sessions", srpt_show_sessions },
 	{ "channels", srpt_show_channels },
+	{ "hosts", srpt_show_hosts },
+	{ "disks", srpt_show_disks },
 	{ "ports", srpt_show_ports },
 	{ "pool", srpt_show_pools },
 };

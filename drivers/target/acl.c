@@ -99,6 +99,16 @@ int srpt_acl_rank(const struct srpt_acl *acl, struct srpt_port_id initiator,
 	return srpt_acl_name_rank(acl, initiator, origin);
 }
 
+/* Whether it admits by address alone, and from more than one. */
+bool srpt_acl_is_shared(const struct srpt_acl *acl)
+{
+	const struct srpt_source *first = acl->sources.list;
+
+	return acl->match == SRPT_MATCH_SOURCE &&
+	       (acl->sources.count > 1 || (acl->sources.count && !first->is_guid &&
+					   first->prefix_len < 8 * sizeof(first->addr)));
+}
+
 /* Breaks a tie between equal ranks. Age cannot be used, since a restore does not keep it. */
 static bool srpt_acl_precedes(const struct srpt_acl *a, const struct srpt_acl *b,
 			      const struct srpt_origin *origin)

@@ -28,6 +28,7 @@ enum srpt_cause srpt_acl_find(struct se_portal_group *se_tpg, struct srpt_port_i
 			      const struct srpt_origin *origin, char name[SRPT_ADDR_BYTES]);
 void srpt_acl_protect_generated(struct se_portal_group *se_tpg, bool read_only);
 bool srpt_acl_cache_has_room(struct se_portal_group *se_tpg);
+bool srpt_acl_is_shared(const struct srpt_acl *acl);
 bool srpt_acl_removed(struct se_node_acl *se_acl);
 
 static inline struct srpt_acl *to_srpt_acl(struct se_node_acl *se_acl)

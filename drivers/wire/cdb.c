@@ -10,68 +10,71 @@
 #define OUT	SRPT_DIR_OUT
 #define DIR_MASK 0x03
 #define KEEPS	0x04	/* changes no medium, on any type of device */
+#define BLOCKS	0x08	/* an ordinary read or write */
+#define CHECKS	0x10	/* what a host asks to find out whether a path works */
+#define RESERVES 0x20	/* makes a reservation or a registration */
 
 #define VARIABLE_LENGTH	0x7f
 
 static const u8 srpt_opcodes[256] = {
-	[0x00] = KEEPS,		/* TEST UNIT READY */
-	[0x01] = KEEPS,		/* REWIND */
-	[0x03] = KEEPS | IN,	/* REQUEST SENSE */
-	[0x05] = KEEPS,		/* READ BLOCK LIMITS */
-	[0x08] = KEEPS | IN,	/* READ(6) */
-	[0x0a] = OUT,		/* WRITE(6) */
-	[0x11] = KEEPS,		/* SPACE */
-	[0x12] = KEEPS | IN,	/* INQUIRY */
-	[0x15] = OUT,		/* MODE SELECT(6) */
-	[0x16] = KEEPS,		/* RESERVE(6) */
-	[0x17] = KEEPS,		/* RELEASE(6) */
-	[0x1a] = KEEPS | IN,	/* MODE SENSE(6) */
-	[0x1c] = KEEPS | IN,	/* RECEIVE DIAGNOSTIC RESULTS */
-	[0x1e] = KEEPS,		/* PREVENT ALLOW MEDIUM REMOVAL */
-	[0x25] = KEEPS | IN,	/* READ CAPACITY(10) */
-	[0x28] = KEEPS | IN,	/* READ(10) */
-	[0x2a] = OUT,		/* WRITE(10) */
-	[0x2b] = KEEPS,		/* SEEK(10), LOCATE(10) */
-	[0x2e] = OUT,		/* WRITE AND VERIFY(10) */
-	[0x2f] = KEEPS,		/* VERIFY(10) */
-	[0x34] = KEEPS,		/* PRE-FETCH(10), READ POSITION */
-	[0x35] = KEEPS,		/* SYNCHRONIZE CACHE(10) */
-	[0x37] = KEEPS,		/* READ DEFECT DATA(10) */
-	[0x3b] = OUT,		/* WRITE BUFFER */
-	[0x41] = OUT,		/* WRITE SAME(10) */
-	[0x42] = OUT,		/* UNMAP */
-	[0x43] = KEEPS,		/* READ TOC */
-	[0x46] = KEEPS,		/* GET CONFIGURATION */
-	[0x4a] = KEEPS,		/* GET EVENT STATUS NOTIFICATION */
-	[0x4c] = OUT,		/* LOG SELECT */
-	[0x4d] = KEEPS | IN,	/* LOG SENSE */
-	[0x51] = KEEPS,		/* READ DISC INFORMATION */
-	[0x55] = OUT,		/* MODE SELECT(10) */
-	[0x56] = KEEPS,		/* RESERVE(10) */
-	[0x57] = KEEPS,		/* RELEASE(10) */
-	[0x5a] = KEEPS | IN,	/* MODE SENSE(10) */
-	[0x5e] = KEEPS | IN,	/* PERSISTENT RESERVE IN */
-	[0x5f] = OUT,		/* PERSISTENT RESERVE OUT */
-	[0x83] = OUT,		/* EXTENDED COPY */
-	[0x84] = KEEPS | IN,	/* RECEIVE COPY RESULTS */
-	[0x88] = KEEPS | IN,	/* READ(16) */
-	[0x89] = OUT,		/* COMPARE AND WRITE */
-	[0x8a] = OUT,		/* WRITE(16) */
-	[0x8e] = OUT,		/* WRITE AND VERIFY(16) */
-	[0x8f] = KEEPS,		/* VERIFY(16) */
-	[0x90] = KEEPS,		/* PRE-FETCH(16) */
-	[0x91] = KEEPS,		/* SYNCHRONIZE CACHE(16) */
-	[0x93] = OUT,		/* WRITE SAME(16) */
-	[0x95] = KEEPS | IN,	/* ZBC IN */
-	[0x9e] = IN,		/* SERVICE ACTION IN(16) */
-	[0xa0] = KEEPS | IN,	/* REPORT LUNS */
-	[0xa3] = KEEPS,		/* MAINTENANCE IN */
-	[0xa4] = OUT,		/* MAINTENANCE OUT */
-	[0xa8] = KEEPS | IN,	/* READ(12) */
-	[0xaa] = OUT,		/* WRITE(12) */
-	[0xae] = OUT,		/* WRITE AND VERIFY(12) */
-	[0xaf] = KEEPS,		/* VERIFY(12) */
-	[0xb7] = KEEPS,		/* READ DEFECT DATA(12) */
+	[0x00] = KEEPS | CHECKS,	/* TEST UNIT READY */
+	[0x01] = KEEPS,			/* REWIND */
+	[0x03] = KEEPS | IN | CHECKS,	/* REQUEST SENSE */
+	[0x05] = KEEPS,			/* READ BLOCK LIMITS */
+	[0x08] = KEEPS | IN | BLOCKS,	/* READ(6) */
+	[0x0a] = OUT | BLOCKS,		/* WRITE(6) */
+	[0x11] = KEEPS,			/* SPACE */
+	[0x12] = KEEPS | IN | CHECKS,	/* INQUIRY */
+	[0x15] = OUT,			/* MODE SELECT(6) */
+	[0x16] = KEEPS | RESERVES,	/* RESERVE(6) */
+	[0x17] = KEEPS,			/* RELEASE(6) */
+	[0x1a] = KEEPS | IN,		/* MODE SENSE(6) */
+	[0x1c] = KEEPS | IN,		/* RECEIVE DIAGNOSTIC RESULTS */
+	[0x1e] = KEEPS,			/* PREVENT ALLOW MEDIUM REMOVAL */
+	[0x25] = KEEPS | IN,		/* READ CAPACITY(10) */
+	[0x28] = KEEPS | IN | BLOCKS,	/* READ(10) */
+	[0x2a] = OUT | BLOCKS,		/* WRITE(10) */
+	[0x2b] = KEEPS,			/* SEEK(10), LOCATE(10) */
+	[0x2e] = OUT,			/* WRITE AND VERIFY(10) */
+	[0x2f] = KEEPS,			/* VERIFY(10) */
+	[0x34] = KEEPS,			/* PRE-FETCH(10), READ POSITION */
+	[0x35] = KEEPS,			/* SYNCHRONIZE CACHE(10) */
+	[0x37] = KEEPS,			/* READ DEFECT DATA(10) */
+	[0x3b] = OUT,			/* WRITE BUFFER */
+	[0x41] = OUT,			/* WRITE SAME(10) */
+	[0x42] = OUT,			/* UNMAP */
+	[0x43] = KEEPS,			/* READ TOC */
+	[0x46] = KEEPS,			/* GET CONFIGURATION */
+	[0x4a] = KEEPS,			/* GET EVENT STATUS NOTIFICATION */
+	[0x4c] = OUT,			/* LOG SELECT */
+	[0x4d] = KEEPS | IN,		/* LOG SENSE */
+	[0x51] = KEEPS,			/* READ DISC INFORMATION */
+	[0x55] = OUT,			/* MODE SELECT(10) */
+	[0x56] = KEEPS | RESERVES,	/* RESERVE(10) */
+	[0x57] = KEEPS,			/* RELEASE(10) */
+	[0x5a] = KEEPS | IN,		/* MODE SENSE(10) */
+	[0x5e] = KEEPS | IN,		/* PERSISTENT RESERVE IN */
+	[0x5f] = OUT | RESERVES,	/* PERSISTENT RESERVE OUT */
+	[0x83] = OUT,			/* EXTENDED COPY */
+	[0x84] = KEEPS | IN,		/* RECEIVE COPY RESULTS */
+	[0x88] = KEEPS | IN | BLOCKS,	/* READ(16) */
+	[0x89] = OUT,			/* COMPARE AND WRITE */
+	[0x8a] = OUT | BLOCKS,		/* WRITE(16) */
+	[0x8e] = OUT,			/* WRITE AND VERIFY(16) */
+	[0x8f] = KEEPS,			/* VERIFY(16) */
+	[0x90] = KEEPS,			/* PRE-FETCH(16) */
+	[0x91] = KEEPS,			/* SYNCHRONIZE CACHE(16) */
+	[0x93] = OUT,			/* WRITE SAME(16) */
+	[0x95] = KEEPS | IN,		/* ZBC IN */
+	[0x9e] = IN,			/* SERVICE ACTION IN(16) */
+	[0xa0] = KEEPS | IN | CHECKS,	/* REPORT LUNS */
+	[0xa3] = KEEPS | CHECKS,	/* MAINTENANCE IN */
+	[0xa4] = OUT,			/* MAINTENANCE OUT */
+	[0xa8] = KEEPS | IN | BLOCKS,	/* READ(12) */
+	[0xaa] = OUT | BLOCKS,		/* WRITE(12) */
+	[0xae] = OUT,			/* WRITE AND VERIFY(12) */
+	[0xaf] = KEEPS,			/* VERIFY(12) */
+	[0xb7] = KEEPS,			/* READ DEFECT DATA(12) */
 };
 
 static u8 srpt_cdb_traits(const u8 *cdb)
@@ -110,4 +113,19 @@ enum srpt_dir srpt_cdb_dir(const u8 *cdb)
 bool srpt_cdb_preserves_medium(const u8 *cdb)
 {
 	return srpt_cdb_traits(cdb) & KEEPS;
+}
+
+bool srpt_cdb_moves_blocks(const u8 *cdb)
+{
+	return srpt_opcodes[cdb[0]] & BLOCKS;
+}
+
+bool srpt_cdb_checks_path(const u8 *cdb)
+{
+	return srpt_opcodes[cdb[0]] & CHECKS;
+}
+
+bool srpt_cdb_reserves(const u8 *cdb)
+{
+	return srpt_opcodes[cdb[0]] & RESERVES;
 }

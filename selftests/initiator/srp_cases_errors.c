@@ -214,12 +214,13 @@ TEST_F(rig, a_reserved_task_attribute)
 	expect_pattern(ch, LUN_RAM, 0, BLOCK, 4);
 }
 
-TEST_F(rig, every_function_but_ABORT_TASK_and_LUN_reset_is_not_supported)
+TEST_F(rig, functions_other_than_aborts_and_LUN_RESET_are_not_supported)
 {
 	struct channel *ch = rig_host(HOST_A);
 
 	for (unsigned int function = 0; function < 256; function++)
-		if (function != ABORT_TASK && function != LUN_RESET)
+		if (function != ABORT_TASK && function != ABORT_TASK_SET &&
+		    function != CLEAR_TASK_SET && function != LUN_RESET)
 			expect_code(exchange(ch, management(ch, LUN_RAM, function, 0)), 4);
 	expect_full_depth(ch);
 }

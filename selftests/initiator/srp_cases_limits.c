@@ -39,10 +39,10 @@ TEST_F(rig, the_Block_Limits_page_states_that_limit)
 	ASSERT_EQ(get_be(ch->memory, 8, 4), 16 * MIB / BLOCK);
 }
 
-TEST_F(rig, a_host_that_withholds_its_data_pins_64_MiB)
+TEST_F(rig, a_host_that_withholds_its_data_pins_a_tenth_and_stops_nobody)
 {
-	struct channel *ch = rig_host(HOST_A);
-	u64 before;
+	struct channel *ch = rig_host(HOST_A), *other;
+	u64 before, limit = rig_sum("pool", "limit_bytes", "swib0");
 
 	make_ready(ch, LUN_RAM);
 	before = rig_count("commands");
@@ -50,13 +50,16 @@ TEST_F(rig, a_host_that_withholds_its_data_pins_64_MiB)
 	while (ch->credits)
 		submit(ch, largest(ch, OUT));
 	UNTIL(rig_count("commands") == before + ch->granted);
-	UNTIL(rig_count("buffer_waits") == ch->granted - 4U);
-	ASSERT_EQ(rig_sum("pool", "bytes", "") - rig_sum("pool", "idle_bytes", ""), 64 * MIB);
+	ASSERT_LE(rig_sum("pool", "bytes", "") - rig_sum("pool", "idle_bytes", ""), limit / 10);
+
+	other = rig_host(HOST_B);
+	expect_good(exchange(other, immediate(other, LUN_RAM, cdb_rw(OUT, 0, 4 * KIB),
+					      other->memory, 4 * KIB)));
 	channel_close(ch);
 	UNTIL(rig_sum("pool", "bytes", "") == rig_sum("pool", "idle_bytes", ""));
 }
 
-static struct channel *pile_up_aborts(int count)
+TEST_F(rig, as_many_aborts_may_wait_as_there_are_credits)
 {
 	struct channel *ch = rig_host(HOST_A);
 	u64 read;
@@ -65,25 +68,13 @@ static struct channel *pile_up_aborts(int count)
 	rig_gate(true);
 	read = submit(ch, transfer(ch, LUN_GATED, IN, 0, 0, BLOCK));
 	UNTIL(rig_at_gate() == 1);
-	while (count--)
+	while (ch->credits)
 		submit(ch, management(ch, LUN_GATED, ABORT_TASK, read));
-	return ch;
-}
-
-TEST_F(rig, sixteen_aborts_may_wait)
-{
-	struct channel *ch = pile_up_aborts(16);
-
-	UNTIL(rig_count("aborts") == 16);
+	UNTIL(rig_count("aborts") == ch->granted - 1U);
 	rig_gate(false);
-	for (int i = 0; i < 16; i++)
+	for (int i = 1; i < ch->granted; i++)
 		expect_code(next_rsp(ch), 0);
 	expect_full_depth(ch);
-}
-
-TEST_F(rig, a_seventeenth_waiting_abort_ends_the_channel)
-{
-	expect_end(pile_up_aborts(17), 0);
 }
 
 static struct login frugal_login(void)

@@ -58,6 +58,34 @@ struct iu *transfer(struct channel *ch, u8 lun, enum direction dir, u32 lba, u32
 	return command_with(ch, lun, cdb_rw(dir, lba, len), dir, offset, len);
 }
 
+struct iu *immediate(struct channel *ch, u8 lun, struct cdb cdb, const u8 *data, u32 len)
+{
+	struct iu *iu = command(ch, lun, cdb);
+
+	iu_immediate(iu, ch->login.imm_offset, data, len);
+	return iu;
+}
+
+struct iu *reserve_out(struct channel *ch, u8 lun, u8 action, u64 key, u64 other_key)
+{
+	u8 list[24] = {};
+
+	put_be(list, 0, 8, key);
+	put_be(list, 8, 8, other_key);
+	return immediate(ch, lun, CDB(0x5f, action, 5, [8] = sizeof(list)), list, sizeof(list));
+}
+
+struct iu *compare_and_write(struct channel *ch, u8 lun, u32 lba, u32 from, u32 to)
+{
+	struct cdb cdb = CDB(0x89, [13] = 1);
+	u8 blocks[2 * BLOCK] = {};
+
+	put_be(cdb.bytes, 2, 8, lba);
+	put_be(blocks, 0, 4, from);
+	put_be(blocks, BLOCK, 4, to);
+	return immediate(ch, lun, cdb, blocks, sizeof(blocks));
+}
+
 struct iu *management(struct channel *ch, u8 lun, u8 function, u64 task)
 {
 	struct iu *iu = next_iu();

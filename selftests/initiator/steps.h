@@ -11,6 +11,10 @@
 #define SCRATCH_BYTES	(256 * KIB)
 
 #define BAD_FIELD_IN_IU	0x050e03
+#define BAD_OPCODE	0x052000
+#define BAD_FIELD_IN_CDB 0x052400
+#define NO_SUCH_LUN	0x052500
+#define WAS_RESET	0x062903
 #define WRITE_PROTECTED	0x072700
 #define UNIT_ATTENTION(rsp) ((rsp).sense >> 16 == 0x06)
 
@@ -26,6 +30,13 @@ struct iu *command_with(struct channel *ch, u8 lun, struct cdb cdb, enum directi
 			u32 offset, u32 len);
 struct iu *transfer(struct channel *ch, u8 lun, enum direction dir, u32 lba, u32 offset,
 		    u32 len);
+/* A CMD that carries its data. */
+struct iu *immediate(struct channel *ch, u8 lun, struct cdb cdb, const u8 *data, u32 len);
+/* A PERSISTENT RESERVE OUT, of the type "write exclusive, registrants only". */
+enum { PR_RESERVE = 1, PR_CLEAR = 3, PR_PREEMPT_AND_ABORT = 5, PR_REGISTER = 6 };
+struct iu *reserve_out(struct channel *ch, u8 lun, u8 action, u64 key, u64 other_key);
+/* A COMPARE AND WRITE that takes the counter in block @lba from @from to @to. */
+struct iu *compare_and_write(struct channel *ch, u8 lun, u32 lba, u32 from, u32 to);
 struct iu *management(struct channel *ch, u8 lun, u8 function, u64 task);
 
 /*

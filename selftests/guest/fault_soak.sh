@@ -9,6 +9,8 @@
 
 # shellcheck source=selftests/guest/lib/io.sh
 . "$(dirname "$0")/lib/io.sh"
+# shellcheck source=selftests/guest/lib/soak.sh
+. "$(dirname "$0")/lib/soak.sh"
 
 # Dealt in shuffled rounds. Those that leave the channels up are the cheapest,
 # and come more often.
@@ -236,13 +238,8 @@ writer_notices_a_loss()
 		kill -CONT "$writer" && not stop_writer && contains "$(< "$TMPDIR/errors")" "lost write"
 }
 
-faults=${SRPT_SOAK_FAULTS:-$(scaled ${#DECK[@]} 1000)}
-seed=${SRPT_SOAK_SEED:-1}
-[[ $seed != random ]] || seed=$((SRANDOM % 1000000000))
-[[ $faults =~ ^[1-9][0-9]{0,8}$ && $seed =~ ^(0|[1-9][0-9]{0,8})$ ]] ||
-	must fail "the faults ('$faults') and the seed ('$seed') must be numbers of up to 9 digits"
+must soak_options ${#DECK[@]}
 state=$seed
-note "seed $seed; to repeat: make soak SOAK_SEED=$seed SOAK_FAULTS=$faults"
 trap '' PIPE
 
 must quiet_console

@@ -11,7 +11,7 @@
 . "$(dirname "$0")/lib/conformance.sh"
 
 # The capture lists a second target on the same controller.
-second_target()
+captured_target()
 {
 	local TPG
 
@@ -22,7 +22,7 @@ must load swib
 must swib_replace swib1 max_qp_rd_atom=4
 must ib_up
 must conformance_target
-must second_target
+must captured_target
 must acl_add 0x000000000000000000066a00a0005b37		# OFED 1.1
 must acl_add 0x20000204530000110011223344550b00		# WinOF
 must backstore_ramdisk later 1

@@ -90,6 +90,16 @@ static void restore_attribs(FILE *undo)
 	rig_put(path, text);
 }
 
+void rig_map(const char *tpg, enum host host, unsigned int number, unsigned int lun)
+{
+	char link[256], target[256];
+
+	snprintf(link, sizeof(link), "%s/acls/0x%016x%016lx/lun_%u/lun", rig_env(tpg), host,
+		 rig_login(host).initiator[1], number);
+	snprintf(target, sizeof(target), "%s/lun/lun_%u", rig_env(tpg), lun);
+	REQUIRE(!unlink(link) && !symlink(target, link), "%s: %m", link);
+}
+
 void rig_stall(bool stalled)
 {
 	rig_put(STALL, stalled ? "rdma" : "none");
@@ -209,6 +219,14 @@ struct channel *rig_host(enum host host)
 {
 	struct login login = rig_login(host);
 
+	return rig_connect(&login);
+}
+
+struct channel *rig_host_elsewhere(enum host host)
+{
+	struct login login = rig_login(host);
+
+	login.target[0]++;
 	return rig_connect(&login);
 }
 

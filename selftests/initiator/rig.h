@@ -23,8 +23,17 @@ enum lun {
 	LUN_SHORT_FILE,	/* the file ends after one block */
 	LUN_FAILING,
 	LUN_PASSED,	/* pscsi */
+	/* Only in proto_hosts.sh. */
+	LUN_REMOVABLE = 10,
+	LUN_PROTECTED,	/* It has protection information. */
+	LUN_BROKEN,	/* All I/O fails. */
+	/* Only in fault_stalls.sh. */
+	LUN_BUFFERED = 20,	/* buffered fileio on the gated disk */
+	LUN_MANY,		/* the first of NR_MANY more disks like LUN_SLEEPY */
 	LUN_UNMAPPED = 77,
 };
+
+#define NR_MANY	8
 
 /* Waits for something in the target that the initiator cannot see. */
 #define UNTIL(condition)					\
@@ -47,6 +56,8 @@ struct channel *rig_request(const struct login *login);
 /* Likewise, and it has been accepted. */
 struct channel *rig_connect(const struct login *login);
 struct channel *rig_host(enum host host);
+/* The same through the target of $SECOND_TPG, whose id_ext is one higher. */
+struct channel *rig_host_elsewhere(enum host host);
 /* Another channel of @first's session. */
 struct channel *rig_sibling(const struct channel *first);
 
@@ -55,6 +66,8 @@ void rig_put(const char *path, const char *text);
 /* A file's text, which lasts until the next call. */
 char *rig_get(const char *path);
 void rig_attrib(const char *name, unsigned int value);
+/* Makes @host's LUN @number lead to the target's LUN @lun, in the TPG that $@tpg names. */
+void rig_map(const char *tpg, enum host host, unsigned int number, unsigned int lun);
 /* Holds the target's RDMA, and all that is queued behind it. InfiniBand only. */
 void rig_stall(bool stalled);
 /* A line about misuse of the software adapter fails a test. */

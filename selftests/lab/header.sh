@@ -46,7 +46,7 @@ read_header()
 				needs[${word%%=*}]=${word#*=} ;;
 			append=* | qemu=*)
 				needs[${word%%=*}]+=" ${word#*=}" ;;
-			parallel | numa | track | alone | healthy)
+			parallel | numa | exact | track | alone | healthy)
 				needs[$word]=1 ;;
 			kernels=*)
 				die "$1: an exclusion needs a reason: '# lab: only ${word#*=}: REASON'" ;;
@@ -54,7 +54,7 @@ read_header()
 			esac
 		done
 	done
-	for word in cpus memory append qemu parallel numa track; do
+	for word in cpus memory append qemu parallel numa exact track; do
 		guest_kind+="${needs[$word]-}|"
 	done
 	guest_kind+=${needs[alone]:+$1}

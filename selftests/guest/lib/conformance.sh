@@ -29,6 +29,19 @@ conformance_target()
 		wait_for 30 scripted_path
 }
 
+# second_target BACKSTORE-NAME...: the same disks for host B, through another target.
+second_target()
+{
+	local TPG name lun=0
+
+	named_target 2000020453000012 || return
+	export SECOND_TPG=$TPG
+	for name; do
+		lun_add $((lun++)) "$name" || return
+	done
+	acl_add "$(initiator_id 1 b)" && target_enable
+}
+
 # map_lun HOST-EXTENSION LUN...
 map_lun()
 {

@@ -105,6 +105,7 @@ static __printf(3, 4) void srpt_routes_add(struct srpt_routes *routes, const str
 {
 	struct srpt_port_id id = srpt_target_id(routes->target);
 	struct va_format vaf = { .fmt = fmt };
+	char limit[32] = "";
 	va_list args;
 
 	if (READ_ONCE(port->state) == IB_PORT_ACTIVE)
@@ -114,17 +115,22 @@ static __printf(3, 4) void srpt_routes_add(struct srpt_routes *routes, const str
 
 	if (!routes->page || routes->len + SRPT_LINE_BYTES > PAGE_SIZE)
 		return;
+	/* Unless it is told, Linux asks for IUs that only the default is sure to allow. */
+	if (srpt_max_req_size < SRPT_REQ_SIZE_DEFAULT)
+		snprintf(limit, sizeof(limit), ",max_it_iu_size=%u", srpt_max_req_size);
 	va_start(args, fmt);
 	vaf.va = &args;
 	routes->len += scnprintf(routes->page + routes->len, SRPT_LINE_BYTES,
-			       "id_ext=%016llx,ioc_guid=%016llx,%pV\n", id.ext, id.guid, &vaf);
+				 "id_ext=%016llx,ioc_guid=%016llx,%pV%s\n", id.ext, id.guid, &vaf,
+				 limit);
 	va_end(args);
 }
 
 static void srpt_routes_add_path(struct srpt_routes *routes, const struct srpt_port *port, u16 pkey)
 {
 	srpt_routes_add(routes, port, "dgid=%016llx%016llx,pkey=%04x,service_id=%016llx",
-		      port->gid_prefix, port->guid, pkey, srpt_target_service_id(routes->target));
+			port->gid_prefix, port->guid, pkey,
+			srpt_target_service_id(routes->target));
 }
 
 /* A full member can be reached by every host in its partition, so that is preferred. */

@@ -16,6 +16,7 @@ static const struct verb *const verbs[] = {
 	&verb_save,
 	&verb_apply,
 	&verb_check,
+	&verb_import,
 	&verb_clear,
 	&verb_backstore_add,
 	&verb_backstore_set,

@@ -36,6 +36,15 @@ int fail_with(struct strings *errors)
 	return EXIT_FAILED;
 }
 
+void tell(const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	diagnose("", fmt, ap);
+	va_end(ap);
+}
+
 void warning(const char *fmt, ...)
 {
 	va_list ap;

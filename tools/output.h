@@ -12,6 +12,8 @@
 __printf(1, 2) int fail(const char *fmt, ...);
 /* Prints and frees a list from the library, and returns EXIT_FAILED. */
 int fail_with(struct strings *errors);
+/* Prints "srptctl: ..." on standard error, for what is neither a failure nor a result. */
+__printf(1, 2) void tell(const char *fmt, ...);
 __printf(1, 2) void warning(const char *fmt, ...);
 void warn_with(struct strings *errors);
 /* Prints a line of results, made printable(). */

@@ -30,6 +30,10 @@ int file_read(struct model *model, const char *path, struct strings *errors);
 /* Text that file_parse() turns back into the same model. */
 char *file_format(const struct model *model);
 
+/* Returns the bytes of @path, or NULL. @if_missing is the advice if there is no such file. */
+char *file_load(const char *path, const char *if_missing, size_t *len, struct strings *errors);
+/* Returns UTF-8 with LF line ends, or NULL if it is not text. */
+char *file_decode(const char *data, size_t len);
 /* Rewrites a file as people save it into text that libconfig 1.5 reads safely. */
 char *file_normalise(const struct model *model, const char *data, size_t len,
 		     struct strings *errors);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "file/file.h"
+#include "file/foreign.h"
 #include "file/value.h"
 #include "model/derive.h"
 #include "model/host.h"
@@ -343,26 +344,36 @@ int file_parse(struct model *model, const char *name, const char *data, size_t l
 	return errors->count > errors_before ? -1 : 0;
 }
 
-int file_read(struct model *model, const char *path, struct strings *errors)
+char *file_load(const char *path, const char *if_missing, size_t *len, struct strings *errors)
 {
 	bool piped = str_eq(path, "-");
 	int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-	__autofree char *data = NULL;
-	size_t len;
-	int err;
+	char *data = fd < 0 ? NULL : read_all(fd, MAX_FILE_MIB << 20, len);
+	int err = errno;
+
+	if (fd >= 0 && !piped)
+		close(fd);
+	if (fd < 0)
+		error_add(errors, "cannot open %s: %s%s%s", path, strerror(err),
+			  err == ENOENT ? "; " : "", err == ENOENT ? if_missing : "");
+	else if (!data && err == EFBIG)
+		error_add(errors, "%s is larger than %d MiB, so it is no configuration file", path,
+			  MAX_FILE_MIB);
+	else if (!data)
+		error_add(errors, "cannot read %s: %s", path, strerror(err));
+	return data;
+}
+
+int file_read(struct model *model, const char *path, struct strings *errors)
+{
+	const char *name = str_eq(path, "-") ? "<stdin>" : path;
+	size_t errors_before = errors->count, len = 0;
+	__autofree char *data = file_load(path, "'srptctl save' writes one", &len, errors);
 
 	*model = (struct model){};
-	if (fd < 0)
-		return error_add(errors, "cannot open %s: %s%s", path, strerror(errno),
-				 errno == ENOENT ? "; 'srptctl save' writes one" : "");
-	data = read_all(fd, MAX_FILE_MIB << 20, &len);
-	err = errno;
-	if (!piped)
-		close(fd);
-	if (!data && err == EFBIG)
-		return error_add(errors, "%s is larger than %d MiB, so it is no configuration file",
-				 path, MAX_FILE_MIB);
-	if (!data)
-		return error_add(errors, "cannot read %s: %s", path, strerror(err));
-	return file_parse(model, piped ? "<stdin>" : path, data, len, errors);
+	if (data && !file_parse(model, name, data, len, errors))
+		return 0;
+	if (data)
+		file_point_to_import(name, data, len, errors, errors_before);
+	return -1;
 }

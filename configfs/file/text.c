@@ -55,8 +55,7 @@ static char *from_utf16(const char *data, size_t *len)
 	return text;
 }
 
-/* Returns UTF-8 with LF line ends, or NULL if it is not text. */
-static char *decode(const char *data, size_t len)
+char *file_decode(const char *data, size_t len)
 {
 	bool utf16 = len >= 2 && (!memcmp(data, "\xff\xfe", 2) || !memcmp(data, "\xfe\xff", 2));
 	char *text = utf16 ? from_utf16(data, &len) : xstrndup(data, len);
@@ -234,7 +233,7 @@ static int scan(struct scanner *s)
 char *file_normalise(const struct model *model, const char *data, size_t len,
 		     struct strings *errors)
 {
-	__autofree char *text = decode(data, len);
+	__autofree char *text = file_decode(data, len);
 	struct scanner s = { .model = model, .errors = errors, .in = text, .line = 1 };
 	char *result;
 

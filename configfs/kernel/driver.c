@@ -90,6 +90,8 @@ int driver_start(const struct model *live, struct strings *errors)
 		return error_add(errors, "no driver under %s", sys_root());
 	if (live->driver == DRIVER_ABSENT && load_module(errors))
 		return -1;
+	if (sys_exists(SCST_HOLDER))
+		return error_add(errors, "SCST's ib_srpt is loaded, not srpt-ng's; 'srptctl doctor' says how to exchange it");
 	if (driver_identify(&version) != DRIVER_OURS)
 		return error_add(errors, "the kernel's own ib_srpt is loaded, not srpt-ng's; install srpt-ng, then run 'srptctl save', 'srptctl clear', 'modprobe -r ib_srpt' and 'srptctl apply'");
 	if (!live->registered && register_fabric(errors))

@@ -5,6 +5,9 @@
 
 #include "model/model.h"
 
+/* This exists while the loaded ib_srpt is SCST's. */
+#define SCST_HOLDER "/sys/module/scst/holders/ib_srpt"
+
 /* Says which ib_srpt is loaded.  Sets @version for ours. */
 enum driver driver_identify(char **version);
 /* Loads our module, mounts configfs and makes the fabric's folder, as needed. */

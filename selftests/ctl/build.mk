@@ -12,9 +12,14 @@ HOST_SOURCES_ctl = $(CTL_LIB_SRCS:%.c=$(BUILD)/tools/san/%.o) $(ctl_san_support)
 HOST_FLAGS_ctl = $(CTL_CFLAGS) $(HOST_SOURCES_ctl) $(ctl_wrap) $(CTL_LIBS)
 
 config_fuzz_SRCS = $(wildcard $(addprefix configfs/,model/*.c util/base.c util/sys.c \
-	util/size.c util/text.c file/read.c file/text.c file/value.c file/write.c) drivers/wire/*.c)
+	util/size.c util/text.c file/foreign.c file/read.c file/text.c file/value.c file/write.c) \
+	drivers/wire/*.c)
 config_fuzz_CFLAGS = $(CTL_CFLAGS)
 config_fuzz_LIBS = $(CTL_LIBS)
+
+import_fuzz_SRCS = $(config_fuzz_SRCS) $(wildcard configfs/import/*.c)
+import_fuzz_CFLAGS = $(CTL_CFLAGS) -O0
+import_fuzz_LIBS = $(CTL_LIBS)
 
 # srptctl under ASan and UBSan, on the mock that SRPTCTL_ROOT names.
 $(BUILD)/ctl/srptctl: $(CTL_SAN_OBJS) $(ctl_san_support)

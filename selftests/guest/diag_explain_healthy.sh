@@ -50,6 +50,8 @@ must quietly srp_daemon -e -o -n -i swib1 -p 1
 must one_login
 must srp_disks 1
 must fio_verify "$DISK" --size=256k
+printf '%s\n' 'HANDLER vdisk_nullio {' 'DEVICE a' '}' 'TARGET_DRIVER ib_srpt {' \
+	'TARGET fe80::1 {' 'enabled 1' 'LUN 0 a' '}' '}' > "$TMPDIR/scst.conf"
 
 while read -r -u 3 -a words; do
 	must verb "${words[@]}"
@@ -69,6 +71,7 @@ done 3<<- END
 	acl list
 	save
 	check
+	import $TMPDIR/scst.conf
 	apply
 	debug on
 	debug off

@@ -6,7 +6,8 @@
 /* The lowest layers are checked first, so that causes are listed before their effects. */
 static void check_host(const struct machine *machine)
 {
-	check_driver(machine);
+	if (!check_scst(machine))
+		check_driver(machine);
 	check_ports(machine);
 	check_links(machine);
 	check_portals(machine);

@@ -13,6 +13,7 @@ extern const struct verb verb_disconnect;
 extern const struct verb verb_save;
 extern const struct verb verb_apply;
 extern const struct verb verb_check;
+extern const struct verb verb_import;
 extern const struct verb verb_clear;
 extern const struct verb verb_backstore_add;
 extern const struct verb verb_backstore_set;

@@ -29,6 +29,8 @@ const struct target *machine_target_on(const struct machine *machine,
 /* A number from a file in the port's folder, or 0. */
 uint64_t port_number(const struct rdma_port *port, const char *file);
 
+/* Returns whether SCST's module stands in the place of ours. */
+bool check_scst(const struct machine *machine);
 void check_driver(const struct machine *machine);
 void check_ports(const struct machine *machine);
 void check_links(const struct machine *machine);

@@ -14,7 +14,7 @@ installed_tools	:= $(SBINDIR)/srptctl $(UNITDIR)/srpt-ng.service \
 		   $(DATADIR)/bash-completion/completions/srptctl \
 		   $(DATADIR)/man/man8/srptctl.8 $(DATADIR)/man/man5/srpt-ng.conf.5
 
-.PHONY: install install-tools install-dkms uninstall deb
+.PHONY: install install-tools install-dkms uninstall deb rpm
 
 install: install-tools install-dkms ## Install srptctl, and the module's source for DKMS
 ifeq ($(DESTDIR),)
@@ -50,3 +50,12 @@ uninstall: ## Remove what "make install" installed; the saved configuration stay
 deb: ## Build the Debian packages srpt-ng-dkms and srptctl into build/deb
 	@$(LAB)/setup tools/packages debian/packages
 	@debian/build $(BUILD)/deb
+
+rpm: ## Build the same packages as RPMs into build/rpm
+ifeq ($(wildcard /etc/debian_version),)
+	@rpm/build $(BUILD)/rpm
+else
+	@$(LAB)/setup tools/packages rpm/packages
+	@# Here rpm's database does not know the build dependencies.
+	@rpm/build $(BUILD)/rpm --nodeps
+endif

@@ -7,7 +7,6 @@
 
 #define DEFAULT_FILE		"/etc/srpt-ng.conf"
 #define FILE_FORMAT_VERSION	1
-#define BACKUP_SUFFIX		".bak"
 
 /*
  * A file is refused at once past these limits. libconfig compares each key with
@@ -29,6 +28,9 @@ int file_read(struct model *model, const char *path, struct strings *errors);
 
 /* Text that file_parse() turns back into the same model. */
 char *file_format(const struct model *model);
+/* These return the "luns" key of a target and of an ACL, on one line. */
+char *file_format_luns(const struct target *target);
+char *file_format_mappings(const struct acl *acl);
 
 /* Returns the bytes of @path, or NULL. @if_missing is the advice if there is no such file. */
 char *file_load(const char *path, const char *if_missing, size_t *len, struct strings *errors);

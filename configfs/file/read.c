@@ -163,6 +163,7 @@ static void read_mappings(struct reader *r, const config_setting_t *group,
 	const config_setting_t *luns = member(group, "luns");
 	bool read_only = value_bool(r, member(group, "read_only"), false);
 
+	acl->all_luns = !luns;
 	r->mappings += luns ? 0 : target->luns.count;
 	if (!luns && r->mappings > MAX_FILE_VALUES)
 		read_error(r, group, "the hosts have more than %d LUNs in all; give each a shorter \"luns\" list",
@@ -340,7 +341,8 @@ int file_parse(struct model *model, const char *name, const char *data, size_t l
 	derive_serials(model, errors);
 	validate(model, errors);
 	if (errors->count - errors_before >= MAX_ERRORS)
-		error_add(errors, "%s has too many errors to list them all; correct these first", name);
+		error_add(errors, "%s has too many errors to list them all; correct these first",
+			  name);
 	return errors->count > errors_before ? -1 : 0;
 }
 

@@ -6,15 +6,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "file/file.h"
 #include "file/store.h"
 #include "util/sys.h"
 #include "util/text.h"
 
-#define RUN_DIR		"/run/srpt-ng"
-#define STATE_DIR	"/var/lib/srpt-ng"
 #define DEVICES_FILE	STATE_DIR "/devices"
-#define SKIPPED_FILE	RUN_DIR "/skipped"
+#define BACKUP_SUFFIX	".bak"
+#define NR_BACKUPS	10
+
+static int lock_fd = -1;
 
 static int write_and_close(int fd, const char *text, const struct stat *like)
 {
@@ -43,13 +43,25 @@ static void sync_parent(const char *path)
 	}
 }
 
-/* The backup is a hard link, so the file itself exists at every moment. */
+static char *backup_name(const char *path, int age)
+{
+	return age ? xasprintf("%s" BACKUP_SUFFIX ".%d", path, age) :
+		     xasprintf("%s" BACKUP_SUFFIX, path);
+}
+
+/* The newest backup is a hard link, so the file itself exists at every moment. */
 static int keep_backup(const char *path, const char *scratch)
 {
-	__autofree char *backup = xasprintf("%s" BACKUP_SUFFIX, path);
-	__autofree char *link_name = xasprintf("%s" BACKUP_SUFFIX, scratch);
-	int err = link(path, link_name) || rename(link_name, backup) ? -errno : 0;
+	__autofree char *link_name = backup_name(scratch, 0);
+	int err = link(path, link_name) ? -errno : 0;
 
+	for (int age = NR_BACKUPS - 1; !err && age >= 0; age--) {
+		__autofree char *newer = age ? backup_name(path, age - 1) : xstrdup(link_name);
+		__autofree char *name = backup_name(path, age);
+
+		if (rename(newer, name) && errno != ENOENT)
+			err = -errno;
+	}
 	unlink(link_name);
 	return err;
 }
@@ -100,16 +112,20 @@ int store_replace(const char *path, const char *text, bool backup, struct string
 int store_lock(bool wait, struct strings *errors)
 {
 	__autofree char *path = sys_path(RUN_DIR "/lock");
-	static int fd = -1;
 
 	sys_make_dirs(RUN_DIR);
-	if (fd < 0)
-		fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-	if (fd >= 0 && !flock(fd, LOCK_EX | (wait ? 0 : LOCK_NB)))
+	if (lock_fd < 0)
+		lock_fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	if (lock_fd >= 0 && !flock(lock_fd, LOCK_EX | (wait ? 0 : LOCK_NB)))
 		return 0;
-	if (fd >= 0 && errno == EWOULDBLOCK)
+	if (lock_fd >= 0 && errno == EWOULDBLOCK)
 		return 1;
 	return error_add(errors, "cannot lock %s: %s", path, strerror(errno));
+}
+
+void store_unlock(void)
+{
+	flock(lock_fd, LOCK_UN);
 }
 
 /* The file has a line for each serial: serial, path and device ID, between tabs. */
@@ -153,6 +169,21 @@ const char *known_device_id(const struct known_devices *known, const struct back
 	return found ? found->id : NULL;
 }
 
+static bool is_for_serial(const struct known_device *device, const char *serial)
+{
+	const char *rest = str_after(device->key, serial);
+
+	return rest && *rest == '\t';
+}
+
+const char *known_serial_id(const struct known_devices *known, const char *serial)
+{
+	vec_for_each(device, known)
+		if (is_for_serial(device, serial))
+			return device->id;
+	return NULL;
+}
+
 static bool is_recorded(const struct backstore *backstore)
 {
 	return backstore->device_id && backstore->path && *backstore->serial;
@@ -160,13 +191,9 @@ static bool is_recorded(const struct backstore *backstore)
 
 static bool is_superseded(const struct known_device *device, const struct model *model)
 {
-	vec_for_each(backstore, &model->backstores) {
-		const char *rest = is_recorded(backstore) ?
-				   str_after(device->key, backstore->serial) : NULL;
-
-		if (rest && *rest == '\t')
+	vec_for_each(backstore, &model->backstores)
+		if (is_recorded(backstore) && is_for_serial(device, backstore->serial))
 			return true;
-	}
 	return false;
 }
 
@@ -207,24 +234,4 @@ void known_devices_free(struct known_devices *known)
 	}
 	free(known->item);
 	*known = (struct known_devices){};
-}
-
-void skipped_read(struct strings *names)
-{
-	__autofree char *text = sys_read(SKIPPED_FILE);
-
-	strings_split(names, text ? text : "", "\n");
-}
-
-void skipped_write(const struct strings *names)
-{
-	__autofree char *path = sys_path(SKIPPED_FILE);
-	__autofree char *text = strings_join(names, "\n");
-	struct strings errors = {};
-
-	if (names->count)
-		store_replace(path, text, false, &errors);
-	else
-		unlink(path);
-	strings_free(&errors);
 }

@@ -5,9 +5,13 @@
 
 #include "model/model.h"
 
+#define RUN_DIR		"/run/srpt-ng"
+#define STATE_DIR	"/var/lib/srpt-ng"
+
 /*
  * Replaces a file all at once and durably, keeping its owner and mode.  With
- * @backup, the text that it had is kept under BACKUP_SUFFIX.
+ * @backup, its last ten texts are kept: the newest as PATH.bak, and the others as
+ * PATH.bak.1 to PATH.bak.9.
  */
 int store_replace(const char *path, const char *text, bool backup, struct strings *errors);
 
@@ -16,6 +20,7 @@ int store_replace(const char *path, const char *text, bool backup, struct string
  * another process has it and @wait is false.
  */
 int store_lock(bool wait, struct strings *errors);
+void store_unlock(void);
 
 /*
  * A file written by hand names devices without identifying them.  So we note
@@ -32,12 +37,10 @@ struct known_devices {
 
 void known_devices_read(struct known_devices *known);
 const char *known_device_id(const struct known_devices *known, const struct backstore *backstore);
+/* The ID of the device or file that @serial was last served from, or NULL. */
+const char *known_serial_id(const struct known_devices *known, const char *serial);
 /* Records @model's devices in place of any with the same serials. */
 int known_devices_update(const struct model *model, struct strings *errors);
 void known_devices_free(struct known_devices *known);
-
-/* The backstores that the last apply left out, until the next reboot. */
-void skipped_read(struct strings *names);
-void skipped_write(const struct strings *names);
 
 #endif

@@ -15,6 +15,8 @@
 
 struct writer {
 	FILE *out;
+	char *text;			/* what has been written to @out */
+	size_t len;
 	int depth;
 	bool one_line;			/* inside a group that is written on one line */
 };
@@ -217,6 +219,13 @@ static void put_acl(struct writer *w, const struct acl *acl)
 	put_mappings(w, acl);
 }
 
+static void put_lun(struct writer *w, const struct lun *lun)
+{
+	put_number(w, "lun", lun->number);
+	put_text(w, "backstore", lun->backstore);
+	put_text(w, "alua_group", lun->alua_group);
+}
+
 static void put_target(struct writer *w, const struct target *target)
 {
 	put_text(w, "id", target->id);
@@ -229,9 +238,7 @@ static void put_target(struct writer *w, const struct target *target)
 		put_text(w, "ports", "auto");
 	vec_for_each(lun, &target->luns) {
 		open_item(w, "luns", lun == target->luns.item, true);
-		put_number(w, "lun", lun->number);
-		put_text(w, "backstore", lun->backstore);
-		put_text(w, "alua_group", lun->alua_group);
+		put_lun(w, lun);
 		close_item(w);
 	}
 	close_list(w, target->luns.count);
@@ -243,14 +250,52 @@ static void put_target(struct writer *w, const struct target *target)
 	close_list(w, target->acls.count);
 }
 
+static void writer_open(struct writer *w, bool one_line)
+{
+	*w = (struct writer){ .one_line = one_line };
+	w->out = open_memstream(&w->text, &w->len);
+	if (!w->out)
+		err(EXIT_FAILURE, "cannot format the configuration");
+}
+
+static char *writer_close(struct writer *w)
+{
+	if (ferror(w->out) || fclose(w->out))
+		err(EXIT_FAILURE, "cannot format the configuration");
+	return w->text;
+}
+
+char *file_format_luns(const struct target *target)
+{
+	struct writer w;
+
+	writer_open(&w, true);
+	fputs("luns = (", w.out);
+	vec_for_each(lun, &target->luns) {
+		fputs(lun == target->luns.item ? " {" : ", {", w.out);
+		put_lun(&w, lun);
+		fputs(" }", w.out);
+	}
+	fputs(" );", w.out);
+	return writer_close(&w);
+}
+
+char *file_format_mappings(const struct acl *acl)
+{
+	__autofree char *text = NULL;
+	struct writer w;
+
+	writer_open(&w, true);
+	put_mappings(&w, acl);
+	text = writer_close(&w);
+	return text_trim(text);
+}
+
 char *file_format(const struct model *model)
 {
-	char *text = NULL;
-	size_t len;
-	struct writer w = { .out = open_memstream(&text, &len) };
+	struct writer w;
 
-	if (!w.out)
-		err(EXIT_FAILURE, "cannot format the configuration");
+	writer_open(&w, false);
 	fputs("# SRP targets; see srpt-ng.conf(5).  'srptctl save' rewrites this file.", w.out);
 	put_number(&w, "version", FILE_FORMAT_VERSION);
 	if (model->rdma_cm_port)
@@ -268,7 +313,5 @@ char *file_format(const struct model *model)
 	}
 	close_list(&w, model->targets.count);
 	fputc('\n', w.out);
-	if (ferror(w.out) || fclose(w.out))
-		err(EXIT_FAILURE, "cannot format the configuration");
-	return text;
+	return writer_close(&w);
 }

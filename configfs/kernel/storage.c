@@ -5,11 +5,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <linux/loop.h>
 #include <mntent.h>
+#include <sys/file.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "kernel/file_id.h"
 #include "kernel/storage.h"
 #include "util/sys.h"
 #include "util/text.h"
@@ -129,27 +133,77 @@ static char *block_user(const struct storage *storage, const char *path)
 	return user;
 }
 
-static char *file_user(const struct storage *storage)
+/*
+ * The path in sysfs leads nowhere if the file was attached in another mount
+ * namespace, or under a name that is gone. The device itself knows the inode.
+ */
+static bool loop_has_file(const char *loop, const struct storage *file)
+{
+	__autofree char *path = sys_read("/sys/block/%s/loop/backing_file", loop);
+	__autofree char *node = sys_path("/dev/%s", loop);
+	struct loop_info64 info;
+	bool found;
+	int fd;
+
+	if (!path)
+		return false;
+	fd = open(node, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (fd < 0)
+		return storage_is_at(file, path);
+	found = !ioctl(fd, LOOP_GET_STATUS64, &info) && info.lo_device == file->dev &&
+		info.lo_inode == file->inode;
+	close(fd);
+	return found;
+}
+
+static char *loop_user(const struct storage *file)
 {
 	struct strings disks = {};
 	char *user = NULL;
 
 	sys_list(&disks, DT_UNKNOWN, "/sys/block");
-	vec_for_each(disk, &disks) {
-		__autofree char *file = NULL;
-
-		if (!user && str_after(*disk, "loop"))
-			file = sys_read("/sys/block/%s/loop/backing_file", *disk);
-		if (storage_is_at(storage, file))
+	vec_for_each(disk, &disks)
+		if (!user && str_after(*disk, "loop") && loop_has_file(*disk, file))
 			user = xasprintf("attached to /dev/%s; export that, or detach it", *disk);
-	}
 	strings_free(&disks);
 	return user;
 }
 
+/* Linux has two kinds of lock, which do not see each other. QEMU, for one, uses fcntl()'s. */
+static bool is_locked(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	struct flock range = { .l_type = F_WRLCK };
+	bool locked;
+
+	/* An open that may not block fails like this if a program such as Samba has a lease. */
+	if (fd < 0)
+		return errno == EWOULDBLOCK;
+	locked = (!fcntl(fd, F_OFD_GETLK, &range) && range.l_type != F_UNLCK) ||
+		 (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK);
+	close(fd);
+	return locked;
+}
+
+static char *file_user(const struct storage *storage, const char *path)
+{
+	char *user = loop_user(storage);
+
+	if (!user && is_locked(path))
+		user = xstrdup("locked by another program; stop that first ('lslocks' may show which)");
+	return user;
+}
+
+char *storage_file(const struct storage *storage, const char *path)
+{
+	if (storage->inode)
+		return xstrdup(path);
+	return storage->dev ? device_read(storage->dev, "loop/backing_file") : NULL;
+}
+
 char *storage_user(const struct storage *storage, const char *path)
 {
-	char *user = storage->inode ? file_user(storage) : block_user(storage, path);
+	char *user = storage->inode ? file_user(storage, path) : block_user(storage, path);
 	__autofree char *swap = NULL;
 
 	if (user || storage->inode)
@@ -237,20 +291,33 @@ static bool is_link(const char *path)
 	return !lstat(path, &st) && S_ISLNK(st.st_mode) && !str_after(path, "/dev/block/");
 }
 
+static char *first_and_free(struct strings *ids)
+{
+	char *id = ids->count ? xstrdup(ids->item[0]) : NULL;
+
+	strings_free(ids);
+	return id;
+}
+
+char *device_own_id(dev_t dev)
+{
+	struct strings ids = {};
+
+	add_own_ids(&ids, dev);
+	return first_and_free(&ids);
+}
+
 char *device_id(dev_t dev, const char *path)
 {
 	struct strings ids = {};
-	char *id;
 
 	add_own_ids(&ids, dev);
 	if (!ids.count && !is_link(path))
 		add_weak_ids(&ids, dev, path);
-	id = ids.count ? xstrdup(ids.item[0]) : NULL;
-	strings_free(&ids);
-	return id;
+	return first_and_free(&ids);
 }
 
-bool device_has_id(dev_t dev, const char *path, const char *id)
+static bool device_has_id(dev_t dev, const char *path, const char *id)
 {
 	struct strings ids = {};
 	bool found;
@@ -264,12 +331,22 @@ bool device_has_id(dev_t dev, const char *path, const char *id)
 	return found;
 }
 
+char *storage_id(const struct storage *storage, const char *path)
+{
+	return storage->inode ? file_id(path) : device_id(storage->dev, path);
+}
+
+bool storage_has_id(const struct storage *storage, const char *path, const char *id)
+{
+	return storage->inode ? file_has_id(path, id) : device_has_id(storage->dev, path, id);
+}
+
 char *device_find(const char *id)
 {
 	struct strings numbers = {};
 	char *path = NULL;
 
-	if (!device_id_is_weak(id))
+	if (!device_id_is_weak(id) && !is_file_id(id))
 		sys_list(&numbers, DT_UNKNOWN, "/sys/dev/block");
 	vec_for_each(number, &numbers) {
 		char *colon;

@@ -13,6 +13,11 @@ int storage_probe(const char *path, struct storage *storage, uint64_t *size_byte
 bool storage_is_at(const struct storage *storage, const char *path);
 /* Says what else is using it ("mounted on /srv"), or returns NULL. */
 char *storage_user(const struct storage *storage, const char *path);
+/* The path of the file that holds its data: @path, a loop device's file, or else NULL. */
+char *storage_file(const struct storage *storage, const char *path);
+/* These work as device_id() and file_id() do, and their checks, whichever @storage is. */
+char *storage_id(const struct storage *storage, const char *path);
+bool storage_has_id(const struct storage *storage, const char *path, const char *id);
 
 /* Reads a file in a block device's sysfs folder; a partition also has its disk's. */
 char *device_read(dev_t dev, const char *file);
@@ -26,7 +31,8 @@ char *device_kernel_path(dev_t dev);
  * of what is on it, which an initiator can change, or at last its size.
  */
 char *device_id(dev_t dev, const char *path);
-bool device_has_id(dev_t dev, const char *path, const char *id);
+/* The device's own identifier, or NULL. It reads nothing from the device. */
+char *device_own_id(dev_t dev);
 bool device_id_is_weak(const char *id);
 /* The device that has the identifier now, or NULL. */
 char *device_find(const char *id);

@@ -15,6 +15,18 @@
 #define OWN_ALIAS	"srptctl"
 
 /*
+ * LIO shows only the path of the file that it has open. So a file's ID is noted in
+ * the backstore's alias too, which lasts exactly as long as the open file. This
+ * returns the text for the alias.
+ */
+char *tree_alias(bool marked, const char *device_id);
+/*
+ * Notes the IDs of @live's files where that is still to do: for those that another
+ * program opened, and those that @wanted knows by another ID.
+ */
+void tree_note_files(struct model *live, const struct model *wanted);
+
+/*
  * Reads our targets and every backstore, whoever it belongs to.  Without the
  * driver there are no targets; that is no error.  The model must be freed even
  * on failure.

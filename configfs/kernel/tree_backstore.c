@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads LIO's backstores, and tells their settings from their defaults. */
 #include <dirent.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <sys/sysmacros.h>
+#include <unistd.h>
 
+#include "kernel/file_id.h"
 #include "kernel/storage.h"
 #include "kernel/tree.h"
 #include "kernel/tree_reader.h"
@@ -182,6 +185,44 @@ static void read_settings(struct tree_reader *r, const char *dir, struct backsto
 	read_alua_groups(r, dir, b);
 }
 
+char *tree_alias(bool marked, const char *device_id)
+{
+	return xasprintf("%s%s%s\n", marked ? OWN_ALIAS : "", marked && device_id ? " " : "",
+			 device_id ?: "");
+}
+
+/* A stale backstore has no storage, since what is at its path is not what it serves. */
+static void identify_file(struct backstore *b, const char *noted)
+{
+	bool gone = *b->path == '/' && access(b->path, F_OK) && errno == ENOENT;
+
+	b->id_noted = noted;
+	b->device_id = noted ? xstrdup(noted) : file_id(b->path);
+	if (gone)
+		b->stale = noted || !str_after(b->path, "/dev/");
+	else
+		b->stale = noted && b->storage.dev && !file_has_id(b->path, noted);
+	if (b->stale)
+		b->storage = (struct storage){};
+}
+
+static void read_alias(struct tree_reader *r, const char *dir, struct backstore *b)
+{
+	bool is_file = b->type == BACKSTORE_FILE && b->path && !b->incomplete;
+	__autofree char *alias = is_file || !b->marked ? tree_file(r, dir, "alias") : NULL;
+	struct strings words = {};
+	const char *noted = NULL;
+
+	strings_split(&words, alias ?: "", " ");
+	b->marked |= words.count && str_eq(words.item[0], OWN_ALIAS);
+	vec_for_each(word, &words)
+		if (is_file_id(*word))
+			noted = *word;
+	if (is_file)
+		identify_file(b, noted);
+	strings_free(&words);
+}
+
 /* Backstores in two HBAs may have the same name. The model calls the second NAME@HBA. */
 static char *second_name(const char *hba, const char *name)
 {
@@ -193,7 +234,6 @@ static void read_backstore(struct tree_reader *r, const char *hba, const char *n
 	__autofree char *dir = xasprintf(CORE_DIR "/%s/%s", hba, name);
 	__autofree char *enable = tree_file(r, dir, "enable");
 	__autofree char *info = tree_file(r, dir, "info");
-	__autofree char *alias = is_own_hba(hba) ? NULL : tree_file(r, dir, "alias");
 	__autofree char *longer = second_name(hba, name);
 	struct backstore *b = backstore_add(r->model, name);
 
@@ -206,8 +246,9 @@ static void read_backstore(struct tree_reader *r, const char *hba, const char *n
 	b->dir = xasprintf("%s/%s", hba, name);
 	b->type = hba_type(hba);
 	b->incomplete = !str_eq(enable, "1");
-	b->marked = is_own_hba(hba) || str_eq(alias, OWN_ALIAS);
+	b->marked = is_own_hba(hba);
 	parse_info(b, info ? info : "");
+	read_alias(r, dir, b);
 	if (b->type != BACKSTORE_EXTERNAL)
 		read_settings(r, dir, b);
 }

@@ -8,6 +8,7 @@
 #include "kernel/storage.h"
 #include "kernel/tree.h"
 #include "plan/plan.h"
+#include "plan/resolve.h"
 #include "util/sys.h"
 
 /* LIO stores reservations that should outlive a power cut, but leaves reloading them to us. */
@@ -87,14 +88,17 @@ static void report(const struct plan *plan, const struct step *step, int err, in
 	kernel_log_report(log_fd, step->path, errors);
 }
 
-/* Returns how many steps ran before the first failure. */
-static size_t run_steps(const struct plan *plan, plan_progress_fn progress, bool keep_going,
+/*
+ * Returns how many steps ran before the first failure. Without @culprit it goes on
+ * after a failure. With it, it stops, and names the disk that the step was for.
+ */
+static size_t run_steps(const struct plan *plan, plan_progress_fn progress, char **culprit,
 			struct strings *errors)
 {
 	size_t good = plan->steps.count, change = SIZE_MAX, failed_change = SIZE_MAX;
 	int log_fd = kernel_log_open();
 
-	for (size_t i = 0; i < plan->steps.count && (keep_going || good > i); i++) {
+	for (size_t i = 0; i < plan->steps.count && (!culprit || good > i); i++) {
 		const struct step *step = &plan->steps.item[i];
 		int err;
 
@@ -109,6 +113,8 @@ static size_t run_steps(const struct plan *plan, plan_progress_fn progress, bool
 		err = change == failed_change ? 0 : run_step(step);
 		if (err) {
 			report(plan, step, err, log_fd, errors);
+			if (culprit)
+				str_set(culprit, plan->changes.item[change].disk);
 			failed_change = change;
 			good = good < i ? good : i;
 		}
@@ -128,7 +134,7 @@ static int roll_back(const struct model *earlier, struct strings *errors)
 	err = tree_read(&now, errors);
 	if (!err)
 		err = plan_make(&plan, &now, &wanted, errors);
-	if (!err && run_steps(&plan, NULL, true, errors) < plan.steps.count)
+	if (!err && run_steps(&plan, NULL, NULL, errors) < plan.steps.count)
 		err = -1;
 	vec_for_each(backstore, &wanted.backstores) {
 		const struct backstore *twin = backstore_find(&now, backstore->name);
@@ -144,16 +150,67 @@ static int roll_back(const struct model *earlier, struct strings *errors)
 	return err;
 }
 
-int plan_run(const struct plan *plan, const struct model *from, plan_progress_fn progress,
-	     struct strings *errors)
+/*
+ * Leaves *@culprit out, and plans and runs the rest, which also removes what was
+ * half made of it. Returns whether that worked; *@culprit is the next, if any.
+ */
+static bool run_without(char **culprit, const struct model *from, struct model *wanted,
+			plan_progress_fn progress, struct strings *errors)
 {
-	size_t good = run_steps(plan, progress, false, errors);
+	struct plan plan = {};
+	struct model now;
+	bool done;
+
+	resolve_skip(wanted, from, *culprit);
+	str_set(culprit, NULL);
+	done = !tree_read(&now, errors) && !plan_make(&plan, &now, wanted, errors) &&
+	       run_steps(&plan, progress, culprit, errors) == plan.steps.count;
+	plan_free(&plan);
+	model_free(&now);
+	return done;
+}
+
+int plan_run_skipping(const struct plan *plan, const struct model *from, struct model *wanted,
+		      struct strings *skipped, plan_progress_fn progress, struct strings *errors)
+{
+	__autofree char *culprit = NULL;
+	size_t good = run_steps(plan, progress, &culprit, errors);
 
 	if (good == plan->steps.count)
 		return 0;
+	while (skipped && culprit && !strings_has(skipped, culprit)) {
+		strings_add(skipped, culprit);
+		if (run_without(&culprit, from, wanted, progress, errors))
+			return 0;
+		good++;
+	}
 	if (!good)
 		return error_add(errors, "nothing was changed");
 	if (roll_back(from, errors))
 		return error_add(errors, "the earlier configuration is only partly back; 'srptctl status' shows what runs, and 'srptctl apply' brings back what was saved");
 	return error_add(errors, "the earlier configuration is back in place");
+}
+
+int plan_run(const struct plan *plan, const struct model *from, plan_progress_fn progress,
+	     struct strings *errors)
+{
+	return plan_run_skipping(plan, from, NULL, NULL, progress, errors);
+}
+
+void tree_note_files(struct model *live, const struct model *wanted)
+{
+	vec_for_each(b, &live->backstores) {
+		const struct backstore *twin = backstore_find(wanted, b->name);
+		const char *id = twin && twin->device_id ? twin->device_id : b->device_id;
+		__autofree char *alias = NULL;
+
+		if (!b->storage.inode || !id || !backstore_is_ours(b) || b->other_fabric ||
+		    (b->id_noted && str_eq(id, b->device_id)))
+			continue;
+		alias = tree_alias(b->marked, id);
+		/* Without the note, only a later replacement of the file goes unnoticed. */
+		b->id_noted = !sys_write(alias, CORE_DIR "/%s/alias", b->dir);
+		if (id != b->device_id)
+			str_set(&b->device_id, id);
+	}
 }

@@ -118,6 +118,7 @@ static void acl_copy(struct acl *copy, const struct acl *acl)
 	copy->id = xstrdup(acl->id);
 	copy->dir = xstrdup(acl->dir);
 	copy->line = acl->line;
+	copy->all_luns = acl->all_luns;
 	attrs_copy(&copy->attrs, &acl->attrs);
 	vec_for_each(mapping, &acl->mappings) {
 		struct mapping *twin = vec_push(&copy->mappings);
@@ -220,6 +221,11 @@ char *target_title(const struct target *target)
 	if (label || !*target->tpg || str_eq(target->tpg, DEFAULT_TPG))
 		return xstrdup(label ? label : target->id);
 	return xasprintf("%s/%s", target->id, target->tpg);
+}
+
+bool target_is_open(const struct target *target)
+{
+	return attrs_get(&target->attrs, "generate_node_acls");
 }
 
 static void target_copy(struct target *copy, const struct target *target)
@@ -329,6 +335,13 @@ bool backstore_type_parse(const char *name, enum backstore_type *type)
 bool backstore_is_ours(const struct backstore *backstore)
 {
 	return backstore->exported || (backstore->marked && !backstore->other_fabric);
+}
+
+bool backstore_has_moved(const struct backstore *running, const struct backstore *other)
+{
+	/* An ID without a colon says only that the file is known by its path. */
+	return running->stale && other->storage.inode && running->device_id &&
+	       strchr(running->device_id, ':') && str_eq(running->device_id, other->device_id);
 }
 
 bool storage_eq(const struct storage *a, const struct storage *b)

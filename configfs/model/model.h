@@ -44,7 +44,7 @@ struct backstore {
 	char *name;
 	enum backstore_type type;
 	char *path;
-	char *device_id;		/* what @path must turn out to be */
+	char *device_id;		/* what @path must turn out to be; live: a file's ID */
 	char *serial;			/* NULL until derived; "" for none */
 	uint64_t size_bytes;		/* 0 for a whole device or file */
 	bool read_only;			/* block */
@@ -59,6 +59,8 @@ struct backstore {
 	char *dir;			/* live: "iblock_0/disk0" */
 	struct attrs initial;		/* live: the defaults that LIO took from the device */
 	bool incomplete;		/* live: never enabled */
+	bool stale;			/* live: @path is no longer the file that LIO has open */
+	bool id_noted;			/* live: @device_id is from its alias; see kernel/tree.h */
 	bool marked;			/* live: marked as ours; see kernel/tree.h */
 	bool exported;			/* live: one of our LUNs uses it */
 	char *other_fabric;		/* live: another fabric that uses it */
@@ -84,6 +86,7 @@ struct acl {
 	char *id;			/* 0x and 32 digits */
 	struct attrs attrs;
 	VEC(struct mapping) mappings;
+	bool all_luns;			/* the file gives it no "luns" key */
 	unsigned int line;
 	char *dir;			/* live: may be another spelling */
 };
@@ -133,6 +136,8 @@ const char *backstore_product(enum backstore_type type);
 bool backstore_type_parse(const char *name, enum backstore_type *type);
 /* Whether a live backstore is part of our configuration, to save or remove. */
 bool backstore_is_ours(const struct backstore *backstore);
+/* Whether @other is the file that the @running backstore has open, found under a new path. */
+bool backstore_has_moved(const struct backstore *running, const struct backstore *other);
 bool storage_eq(const struct storage *a, const struct storage *b);
 
 struct backstore *backstore_find(const struct model *model, const char *name);
@@ -151,6 +156,8 @@ struct target *target_add(struct model *model, const char *id, const char *tpg);
 void target_remove(struct model *model, struct target *target);
 /* Returns the label, or else the ID. The ID is followed by the TPG unless that is tpgt_1. */
 char *target_title(const struct target *target);
+/* Whether it gives every LUN to hosts that have no ACL. */
+bool target_is_open(const struct target *target);
 
 struct lun *lun_find(const struct target *target, uint64_t number);
 struct lun *lun_find_backstore(const struct target *target, const char *backstore);

@@ -90,12 +90,13 @@ static bool is_resized(const struct backstore *from, const struct backstore *to)
 	       from->size_bytes != to->size_bytes;
 }
 
-static bool storage_is_wanted(const struct planner *p, const struct backstore *from)
+/* The wanted backstore that has the storage of @from, under any name, or NULL. */
+static const struct backstore *heir(const struct planner *p, const struct backstore *from)
 {
 	vec_for_each(to, &p->to->backstores)
-		if (storage_eq(&from->storage, &to->storage))
-			return true;
-	return false;
+		if (storage_eq(&from->storage, &to->storage) || backstore_has_moved(from, to))
+			return to;
+	return NULL;
 }
 
 static enum fate decide(const struct planner *p, const struct backstore *from,
@@ -105,26 +106,47 @@ static enum fate decide(const struct planner *p, const struct backstore *from,
 		    from->type == BACKSTORE_EXTERNAL))
 		return FATE_KEEP;
 	if (!to)
-		return storage_is_wanted(p, from) ? FATE_REMOVE_FIRST : FATE_REMOVE_LAST;
+		return heir(p, from) ? FATE_REMOVE_FIRST : FATE_REMOVE_LAST;
 	if (!same_storage(from, to))
 		return FATE_REMOVE_FIRST;
 	return settings_change(from, to, ATTR_UNEXPORTED) ? FATE_DETACH : FATE_KEEP;
 }
 
-static void check_ownership(const struct planner *p, const struct backstore *from,
-			    const struct backstore *to, struct strings *errors)
+int plan_check_ownership(const struct model *from_model, const struct model *to_model,
+			 const struct backstore *to, struct strings *errors)
 {
-	bool replaced = !same_storage(from, to);
+	const struct backstore *from = backstore_find(from_model, to->name);
+	bool replaced = from && !same_storage(from, to);
 
-	if (from->other_fabric && (replaced || settings_change(from, to, 0) ||
-				   groups_change(from, to) || is_resized(from, to)))
-		model_error(p->to, to->line, errors,
-			    "backstore \"%s\" is used by the %s fabric, so it is not ours to change; use another name, or describe it as it is (serial \"%s\")",
-			    to->name, from->other_fabric, from->serial ? from->serial : "");
-	else if (replaced && (!backstore_is_ours(from) || from->type == BACKSTORE_EXTERNAL))
-		model_error(p->to, to->line, errors,
-			    "another backstore is called \"%s\" (%s); use another name, or remove that one with targetcli",
-			    to->name, from->dir);
+	if (from && from->other_fabric && (replaced || settings_change(from, to, 0) ||
+					   groups_change(from, to) || is_resized(from, to)))
+		return model_error(to_model, to->line, errors,
+				   "backstore \"%s\" is used by the %s fabric, so it is not ours to change; use another name, or describe it as it is (serial \"%s\")",
+				   to->name, from->other_fabric, from->serial ? from->serial : "");
+	if (replaced && (!backstore_is_ours(from) || from->type == BACKSTORE_EXTERNAL))
+		return model_error(to_model, to->line, errors,
+				   "another backstore is called \"%s\" (%s); use another name, or remove that one with targetcli",
+				   to->name, from->dir);
+	return 0;
+}
+
+/* What removing its LUNs or mappings does to hosts is noted where those are planned. */
+static void note_harms(struct planner *p, const struct backstore *from, const struct backstore *to)
+{
+	enum fate fate = plan_fate(p, from->name);
+	bool removed = fate == FATE_REMOVE_FIRST || fate == FATE_REMOVE_LAST;
+	const struct backstore *next = to ?: removed ? heir(p, from) : NULL;
+
+	if (to && fate != FATE_KEEP)
+		plan_harm(p, HARM_REBUILD, .backstore = from);
+	if (removed && (from->type == BACKSTORE_RAMDISK || (from->stale && !heir(p, from))))
+		plan_harm(p, HARM_ERASE, .backstore = from);
+	if (next && serial_changes(from, next))
+		plan_harm(p, HARM_SERIAL, .backstore = from);
+	if (next && is_resized(from, next) && next->size_bytes < from->size_bytes)
+		plan_harm(p, HARM_SHRINK, .backstore = from);
+	if (to && str_eq(attr_change(from, to, attr_find(backstore_attrs, "emulate_pr")), "0"))
+		plan_harm(p, HARM_UNRESERVE, .backstore = from);
 }
 
 int plan_decide_fates(struct planner *p, struct strings *errors)
@@ -135,11 +157,10 @@ int plan_decide_fates(struct planner *p, struct strings *errors)
 		const struct backstore *to = backstore_find(p->to, from->name);
 
 		p->fates[from - p->from->backstores.item] = decide(p, from, to);
-		if (!to)
-			continue;
-		check_ownership(p, from, to, errors);
-		if (from->exported && plan_fate(p, from->name) != FATE_KEEP)
-			strings_add(&p->plan->detached, from->name);
+		if (to)
+			plan_check_ownership(p->from, p->to, to, errors);
+		if (from->exported)
+			note_harms(p, from, to);
 	}
 	return errors->count > errors_before ? -1 : 0;
 }
@@ -195,6 +216,7 @@ void plan_adopt_backstores(struct planner *p)
 {
 	vec_for_each(from, &p->from->backstores) {
 		const struct backstore *to = backstore_find(p->to, from->name);
+		__autofree char *alias = NULL;
 
 		if (from->marked || from->other_fabric || from->type == BACKSTORE_EXTERNAL)
 			continue;
@@ -204,7 +226,8 @@ void plan_adopt_backstores(struct planner *p)
 		if (to && plan_fate(p, from->name) == FATE_KEEP && is_used(p->to, from->name))
 			continue;
 		plan_change(p, ACTION_CHANGE, "backstore %s: take it over", from->name);
-		plan_step(p, STEP_WRITE, OWN_ALIAS "\n", CORE_DIR "/%s/alias", from->dir);
+		alias = tree_alias(true, from->device_id);
+		plan_step(p, STEP_WRITE, alias, CORE_DIR "/%s/alias", from->dir);
 	}
 }
 
@@ -284,6 +307,7 @@ static char *control_text(const struct backstore *b)
 static void make_backstore(struct planner *p, const char *dir, const struct backstore *b)
 {
 	__autofree char *control = control_text(b);
+	__autofree char *alias = tree_alias(true, b->device_id);
 	__autofree char *size = size_format(b->size_bytes);
 
 	plan_change(p, ACTION_ADD, "backstore %s: %s %s", b->name, backstore_type_name(b->type),
@@ -294,6 +318,8 @@ static void make_backstore(struct planner *p, const char *dir, const struct back
 	/* This is where targetcli looks for the path. */
 	if (b->path)
 		plan_step(p, STEP_WRITE, b->path, "%s/udev_path", dir);
+	if (b->storage.inode && b->device_id)
+		plan_step(p, STEP_WRITE, alias, "%s/alias", dir);
 	/*
 	 * The serial comes before "enable", so that the disk never exists under
 	 * another identity.
@@ -368,6 +394,7 @@ static void build_backstore(struct planner *p, const struct backstore *to)
 	__autofree char *dir = plan_backstore_dir(p, to->name);
 	const struct backstore *from = survivor(p, to->name);
 
+	p->disk = to->name;
 	if (from) {
 		update_backstore(p, dir, from, to);
 	} else {
@@ -382,6 +409,7 @@ static void build_backstore(struct planner *p, const struct backstore *to)
 	}
 	vec_for_each(group, &to->groups)
 		build_group(p, dir, from, to, group);
+	p->disk = NULL;
 }
 
 void plan_build_backstores(struct planner *p)

@@ -14,7 +14,8 @@ void plan_change(struct planner *p, enum action kind, const char *fmt, ...)
 	va_list ap;
 
 	va_start(ap, fmt);
-	*vec_push(&p->plan->changes) = (struct change){ kind, xvasprintf(fmt, ap) };
+	*vec_push(&p->plan->changes) = (struct change){ kind, xvasprintf(fmt, ap),
+							xstrdup(p->disk) };
 	va_end(ap);
 }
 
@@ -58,13 +59,16 @@ static void plan_rdma_cm_port(struct planner *p)
 		return;
 	plan_change(p, ACTION_CHANGE, "rdma_cm_port = %s", port);
 	plan_step(p, STEP_WRITE, port, FABRIC_DIR "/discovery_auth/rdma_cm_port");
+	vec_for_each(target, &p->from->targets)
+		if (p->from->rdma_cm_port && !attrs_get(&target->attrs, "ports"))
+			plan_harm(p, HARM_LOG_OUT, .target = target, .all_hosts = true);
 }
 
 int plan_make(struct plan *plan, const struct model *from, const struct model *to,
 	      struct strings *errors)
 {
 	__autofree enum fate *fates = xzalloc(from->backstores.count * sizeof(*fates));
-	struct planner planner = { plan, from, to, fates };
+	struct planner planner = { plan, from, to, fates, NULL };
 
 	*plan = (struct plan){};
 	if (plan_decide_fates(&planner, errors))
@@ -89,9 +93,11 @@ void plan_free(struct plan *plan)
 		free(step->path);
 		free(step->value);
 	}
-	vec_for_each(change, &plan->changes)
+	vec_for_each(change, &plan->changes) {
 		free(change->text);
-	strings_free(&plan->detached);
+		free(change->disk);
+	}
+	free(plan->harms.item);
 	free(plan->steps.item);
 	free(plan->changes.item);
 	*plan = (struct plan){};

@@ -40,6 +40,34 @@ enum action {
 struct change {
 	enum action action;
 	char *text;
+	char *disk;			/* the backstore that it builds or maps, or NULL */
+};
+
+/* What a plan would do to a host that is logged in. */
+enum harm_kind {
+	HARM_UNMAP,
+	HARM_REBUILD,			/* its LUNs are removed and made again */
+	HARM_SERIAL,
+	HARM_ERASE,			/* a ramdisk, or a file that has lost its path */
+	HARM_SHRINK,
+	HARM_PROTECT,
+	HARM_UNPROTECT,
+	HARM_UNRESERVE,			/* only if @acl, or without one anybody, is registered */
+	HARM_LOG_OUT,			/* the one kind that has no @backstore */
+	NR_HARM_KINDS
+};
+
+/*
+ * Without a @target, a harm reaches every host that has @backstore. With one, it
+ * reaches @all_hosts of that target, or those that came in through @acl, which is
+ * NULL for open access. The pointers lead into the model that the plan starts from.
+ */
+struct harm {
+	enum harm_kind kind;
+	const struct backstore *backstore;
+	const struct target *target;
+	const struct acl *acl;
+	bool all_hosts;
 };
 
 struct plan {
@@ -47,7 +75,7 @@ struct plan {
 	VEC(struct change) changes;
 	/* These say which rescans the hosts that are logged in will need. */
 	bool luns_added, luns_removed, luns_resized;
-	struct strings detached;	/* backstores whose LUNs go away for a moment */
+	VEC(struct harm) harms;		/* see plan/harm.h */
 };
 
 /*
@@ -57,6 +85,9 @@ struct plan {
 int plan_make(struct plan *plan, const struct model *from, const struct model *to,
 	      struct strings *errors);
 void plan_free(struct plan *plan);
+/* Makes the one check of plan_make() for one of @to's backstores. */
+int plan_check_ownership(const struct model *from, const struct model *to,
+			 const struct backstore *wanted, struct strings *errors);
 
 /* Called before each change.  Returning false stops the plan, as a failure. */
 typedef bool (*plan_progress_fn)(size_t done, size_t total);
@@ -64,5 +95,12 @@ typedef bool (*plan_progress_fn)(size_t done, size_t total);
 /* Runs a plan made from @from.  If a step fails, puts @from back, and says how that went. */
 int plan_run(const struct plan *plan, const struct model *from, plan_progress_fn progress,
 	     struct strings *errors);
+/*
+ * The same for a plan that was made for @wanted. If the kernel refuses a step for
+ * one disk, that disk is left out as resolve_backstores() does it, and the rest is
+ * completed. The reason is added to @errors, but the result is 0.
+ */
+int plan_run_skipping(const struct plan *plan, const struct model *from, struct model *wanted,
+		      struct strings *skipped, plan_progress_fn progress, struct strings *errors);
 
 #endif

@@ -17,12 +17,14 @@ struct planner {
 	struct plan *plan;
 	const struct model *from, *to;
 	enum fate *fates;		/* one for each of @from's backstores */
+	const char *disk;		/* the backstore whose changes are being planned, or NULL */
 };
 
 /* Starts a change; the steps that follow belong to it. */
 __printf(3, 4) void plan_change(struct planner *p, enum action kind, const char *fmt, ...);
 __printf(4, 5) struct step *plan_step(struct planner *p, enum step_op op, const char *value,
 				      const char *fmt, ...);
+#define plan_harm(p, ...) (*vec_push(&(p)->plan->harms) = (struct harm){ .kind = __VA_ARGS__ })
 /* Writes an attribute.  With a @title it is a change of its own. */
 void plan_attr(struct planner *p, const char *title, const char *dir, const struct attr_def *def,
 	       const char *value);

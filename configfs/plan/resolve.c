@@ -3,8 +3,11 @@
 #include <errno.h>
 
 #include "file/store.h"
+#include "kernel/file_id.h"
 #include "kernel/storage.h"
 #include "kernel/tree.h"
+#include "plan/honesty.h"
+#include "plan/plan.h"
 #include "plan/resolve.h"
 
 struct resolver {
@@ -20,9 +23,25 @@ struct resolver {
 static const struct backstore *live_holder(const struct resolver *r, const struct backstore *b)
 {
 	vec_for_each(other, &r->live->backstores)
-		if (!other->incomplete && storage_eq(&other->storage, &b->storage))
+		if (!other->incomplete &&
+		    (storage_eq(&other->storage, &b->storage) || backstore_has_moved(other, b)))
 			return other;
 	return NULL;
+}
+
+/* A loop device's file may be served, or used, by another way. */
+static int check_loop_file(const struct resolver *r, const struct backstore *b)
+{
+	__autofree char *file = b->storage.inode ? NULL : storage_file(&b->storage, b->path);
+	const struct model *models[] = { r->model, r->live };
+
+	for (size_t i = 0; file && i < ARRAY_SIZE(models); i++)
+		vec_for_each(other, &models[i]->backstores)
+			if ((models[i] == r->model || !backstore_is_ours(other)) &&
+			    storage_is_at(&other->storage, file))
+				return refuse(r, b, "%s is attached to %s, which is backstore \"%s\" already; use that one",
+					      b->path, file, other->name);
+	return 0;
 }
 
 static int check_free(const struct resolver *r, const struct backstore *b)
@@ -32,27 +51,30 @@ static int check_free(const struct resolver *r, const struct backstore *b)
 
 	/* The backstores after @b have not been resolved yet, so each pair is compared once. */
 	vec_for_each(other, &r->model->backstores)
-		if (other != b && storage_eq(&other->storage, &b->storage))
+		if (other != b &&
+		    (storage_eq(&other->storage, &b->storage) || backstore_has_moved(other, b)))
 			return refuse(r, b, "%s is backstore \"%s\" already; use that one", b->path,
 				      other->name);
 	if (holder && !str_eq(holder->name, b->name) &&
 	    (!backstore_is_ours(holder) || holder->other_fabric))
 		return refuse(r, b, "%s is held by LIO's backstore %s; use the name \"%s\" to share it",
 			      b->path, holder->dir, holder->name);
-	user = holder ? NULL : storage_user(&b->storage, b->path);
-	return user ? refuse(r, b, "%s is %s", b->path, user) : 0;
+	if (holder)
+		return 0;
+	user = storage_user(&b->storage, b->path);
+	return user ? refuse(r, b, "%s is %s", b->path, user) : check_loop_file(r, b);
 }
 
 static int refuse_identity(const struct resolver *r, const struct backstore *b, const char *wanted)
 {
-	__autofree char *found = device_id(b->storage.dev, b->path);
+	__autofree char *found = storage_id(&b->storage, b->path);
 	__autofree char *place = device_find(wanted);
 	__autofree char *fix = NULL;
 
 	if (place)
 		str_append(&fix, "that one is %s now, so set path to it", place);
 	else
-		str_append(&fix, "attach that one");
+		str_append(&fix, "%s", b->storage.inode ? "bring that one back" : "attach that one");
 	if (found)
 		str_append(&fix, ", or accept this one with device_id = \"%s\"", found);
 	return refuse(r, b, "%s is not the disk that it was (%s); %s", b->path, wanted, fix);
@@ -65,8 +87,8 @@ static int check_identity(const struct resolver *r, struct backstore *b)
 	bool serving = running && storage_eq(&running->storage, &b->storage) &&
 		       str_eq(running->serial, b->serial);
 
-	if (b->storage.inode)
-		return wanted ? refuse(r, b, "%s is a file, not the disk %s", b->path, wanted) : 0;
+	if (!wanted && running && running->stale && str_eq(running->path, b->path))
+		wanted = running->device_id;
 	/*
 	 * A verb means whatever device is at the path now. Only a file is compared
 	 * with our notes.
@@ -75,10 +97,10 @@ static int check_identity(const struct resolver *r, struct backstore *b)
 		wanted = known_device_id(&r->known, b);
 	/* The initiators may reformat a disk while we serve it; it is still the same one. */
 	if (wanted && !(serving && device_id_is_weak(wanted)) &&
-	    !device_has_id(b->storage.dev, b->path, wanted))
+	    !storage_has_id(&b->storage, b->path, wanted))
 		return refuse_identity(r, b, wanted);
 	if (!b->device_id)
-		b->device_id = device_id(b->storage.dev, b->path);
+		b->device_id = storage_id(&b->storage, b->path);
 	return 0;
 }
 
@@ -114,7 +136,28 @@ static int refuse_missing(const struct resolver *r, const struct backstore *b, i
 		      "mount its filesystem or create it with truncate");
 }
 
-static int resolve(const struct resolver *r, struct backstore *b)
+static bool has_luns(const struct model *model, const struct backstore *b)
+{
+	vec_for_each(target, &model->targets)
+		if (lun_find_backstore(target, b->name))
+			return true;
+	return false;
+}
+
+static int check_settings(const struct resolver *r, const struct backstore *b)
+{
+	const struct backstore *running = b->dir ? backstore_find(r->live, b->name) : NULL;
+	__autofree char *lie = false_setting(b);
+	__autofree char *old_lie = lie && running ? false_setting(running) : NULL;
+
+	/* A verb is not held up by a setting that it neither makes nor starts to serve. */
+	if (!lie || (running && str_eq(lie, old_lie) &&
+		     (running->exported || !has_luns(r->model, b))))
+		return 0;
+	return refuse(r, b, "%s", lie);
+}
+
+static int find_storage(const struct resolver *r, struct backstore *b)
 {
 	const struct backstore *running = backstore_find(r->live, b->name);
 	uint64_t file_bytes;
@@ -130,11 +173,16 @@ static int resolve(const struct resolver *r, struct backstore *b)
 	err = storage_probe(b->path, &b->storage, &file_bytes);
 	if (err)
 		return refuse_missing(r, b, err);
-	if (check_identity(r, b) || check_kind(r, b, file_bytes) || check_free(r, b)) {
-		b->storage = (struct storage){};
-		return -1;
-	}
-	return 0;
+	return check_identity(r, b) || check_kind(r, b, file_bytes) || check_free(r, b) ? -1 : 0;
+}
+
+static int resolve(const struct resolver *r, struct backstore *b)
+{
+	if (!find_storage(r, b) && !check_settings(r, b) &&
+	    !plan_check_ownership(r->live, r->model, b, r->errors))
+		return 0;
+	b->storage = (struct storage){};
+	return -1;
 }
 
 /* Replaces @b with the running backstore. LUNs leave any ALUA group that it lacks. */
@@ -146,7 +194,7 @@ static void keep_running(struct model *model, struct backstore *b, const struct 
 	backstore_copy(b, running);
 }
 
-static void skip(struct model *model, const struct model *live, const char *name)
+void resolve_skip(struct model *model, const struct model *live, const char *name)
 {
 	const struct backstore *running = backstore_find(live, name);
 	struct backstore *b = backstore_find(model, name);
@@ -174,8 +222,20 @@ int resolve_backstores(struct model *model, const struct model *live, struct str
 	}
 	known_devices_free(&resolver.known);
 	for (size_t i = 0; skipped && i < skipped->count; i++)
-		skip(model, live, skipped->item[i]);
+		resolve_skip(model, live, skipped->item[i]);
 	return err;
+}
+
+bool resolve_describes(const struct backstore *saved, const struct storage *storage,
+		       const char *path)
+{
+	if (!storage->dev || !saved->path)
+		return false;
+	/* The path of a missing disk may lead to another by now, so an ID counts first. */
+	if (saved->device_id && !device_id_is_weak(saved->device_id) &&
+	    !str_eq(saved->device_id, FILE_ID_PATH))
+		return storage_has_id(storage, path, saved->device_id);
+	return storage_is_at(storage, saved->path);
 }
 
 void resolve_for_saving(struct model *saved, const struct model *live)
@@ -200,41 +260,19 @@ void resolve_for_saving(struct model *saved, const struct model *live)
 	stable_links_free(&links);
 }
 
-static void carry_over_lun(struct target *target, const struct target *earlier,
-			   const struct lun *old)
+void resolve_for_comparing(struct model *saved, const struct model *live)
 {
-	uint64_t number = old->number;
-	struct lun *lun;
+	vec_for_each(b, &saved->backstores) {
+		const struct backstore *running = backstore_find(live, b->name);
+		uint64_t file_bytes = 0;
 
-	while (!(lun = lun_add(target, number)))
-		number++;
-	lun->backstore = xstrdup(old->backstore);
-	lun->alua_group = xstrdup(old->alua_group);
-	vec_for_each(old_acl, &earlier->acls) {
-		struct acl *acl = acl_find(target, old_acl->id);
-
-		vec_for_each(mapping, &old_acl->mappings) {
-			uint64_t as = mapping->number;
-
-			while (acl && mapping->lun == old->number &&
-			       !mapping_add(acl, as, number, mapping->read_only))
-				as++;
-		}
+		/* A path that has gone, or leads to another file, is a fault and not a change. */
+		if (b->path && !(running && running->stale))
+			storage_probe(b->path, &b->storage, &file_bytes);
+		if (b->storage.inode && !b->size_bytes)
+			b->size_bytes = file_bytes;
+		/* "apply" leaves an ATTR_PROBED attribute alone, but a reboot resets it. */
+		if (running)
+			attrs_copy(&b->initial, &running->initial);
 	}
-}
-
-bool resolve_carry_over(struct model *saved, const struct model *earlier,
-			const struct backstore *backstore)
-{
-	backstore_copy(backstore_add(saved, backstore->name), backstore);
-	vec_for_each(old, &earlier->targets) {
-		struct target *target = target_find(saved, old->id, old->tpg);
-
-		if (!target && lun_find_backstore(old, backstore->name))
-			return false;
-		vec_for_each(lun, &old->luns)
-			if (str_eq(lun->backstore, backstore->name))
-				carry_over_lun(target, old, lun);
-	}
-	return true;
 }

@@ -55,6 +55,54 @@ static bool mapping_is_in_the_way(const struct pair *t, const struct acl *acl,
 	return !lun || lun_is_in_the_way(t, lun) || (wanted && wanted->lun != mapping->lun);
 }
 
+/* Notes that @acl's hosts, or if that is NULL those without an ACL, lose a live LUN. */
+static void note_unmapping(struct pair *t, const struct acl *acl, const struct lun *lun)
+{
+	const struct backstore *b = lun ? backstore_find(t->p->from, lun->backstore) : NULL;
+
+	if (!b)
+		return;
+	/* The LUNs of a backstore that is rebuilt come back, and that has its own harm. */
+	if (plan_fate(t->p, b->name) == FATE_KEEP || !backstore_find(t->p->to, b->name))
+		plan_harm(t->p, HARM_UNMAP, .backstore = b, .target = t->from, .acl = acl);
+	/* LIO drops a host's registration with its mapping, which matters to the other hosts. */
+	if (acl || target_is_open(t->from))
+		plan_harm(t->p, HARM_UNRESERVE, .backstore = b, .acl = acl);
+}
+
+/* Whether a change of one of the driver's settings may shut out a host that is logged in. */
+static bool narrows(const struct attr_def *def, const char *from, const char *to)
+{
+	struct strings before = {}, after = {};
+	bool lost = false;
+
+	if (str_eq(from, to) || !(def->driver->effects & (SRPT_REDO_PATHS | SRPT_REDO_ACLS)))
+		return false;
+	if (str_eq(def->key, "match"))
+		return !str_eq(from, "port_id") || !str_eq(to, "guid");
+	if (def->kind != ATTR_LIST || str_eq(from, "none") || str_eq(to, "all") ||
+	    str_eq(to, "any"))
+		return def->kind == ATTR_BOOL && str_eq(to, "0");
+	strings_split(&before, from, ",");
+	strings_split(&after, to, ",");
+	vec_for_each(item, &before)
+		lost |= !strings_has(&after, *item);
+	strings_free(&before);
+	strings_free(&after);
+	return lost;
+}
+
+/* @acl is the live ACL whose settings change, or NULL for the target's own. */
+static void note_narrowing(struct pair *t, const struct acl *acl, const struct attrs *to)
+{
+	const struct attrs *from = acl ? &acl->attrs : &t->from->attrs;
+
+	attr_for_each(def, acl ? acl_attrs : target_attrs)
+		if (narrows(def, attrs_value(from, def), attrs_value(to, def)))
+			plan_harm(t->p, HARM_LOG_OUT, .target = t->from, .acl = acl,
+				  .all_hosts = !acl && def->kind == ATTR_LIST);
+}
+
 static void remove_mapping(struct pair *t, const struct acl *acl, const struct mapping *mapping)
 {
 	__autofree char *host = acl_title(acl);
@@ -66,12 +114,13 @@ static void remove_mapping(struct pair *t, const struct acl *acl, const struct m
 			  mapping->dir, mapping->link);
 	plan_step(t->p, STEP_RMDIR, NULL, "%s/acls/%s/%s", t->dir, acl->dir, mapping->dir);
 	t->p->plan->luns_removed |= mapping->link && acl_find(t->to, acl->id);
+	note_unmapping(t, acl, lun_find(t->from, mapping->lun));
 }
 
 /* Hosts without an ACL of their own see the target's LUNs directly. */
 static bool is_open(const struct target *target)
 {
-	return target->enabled && attrs_get(&target->attrs, "generate_node_acls");
+	return target->enabled && target_is_open(target);
 }
 
 static void remove_lun(struct pair *t, const struct lun *lun)
@@ -81,6 +130,7 @@ static void remove_lun(struct pair *t, const struct lun *lun)
 		plan_step(t->p, STEP_UNLINK, NULL, "%s/lun/%s/%s", t->dir, lun->dir, lun->link);
 	plan_step(t->p, STEP_RMDIR, NULL, "%s/lun/%s", t->dir, lun->dir);
 	t->p->plan->luns_removed |= is_open(t->to);
+	note_unmapping(t, NULL, lun);
 }
 
 static void free_luns(struct pair *t)
@@ -154,6 +204,11 @@ static void build_mapping(struct pair *t, const char *title, const char *acl_dir
 
 	if (kept && old->read_only == read_only)
 		return;
+	if (kept)
+		plan_harm(t->p, read_only ? HARM_PROTECT : HARM_UNPROTECT,
+			  .backstore = backstore_find(t->p->from, disk), .target = t->from,
+			  .acl = from);
+	t->p->disk = disk;
 	plan_change(t->p, kept ? ACTION_CHANGE : ACTION_ADD, "%s: LUN %" PRIu64 " is %s, %s", title,
 		    mapping->number, disk, read_only ? "read-only" : "read-write");
 	if (!kept) {
@@ -165,6 +220,7 @@ static void build_mapping(struct pair *t, const char *title, const char *acl_dir
 	}
 	if (kept || read_only)
 		plan_step(t->p, STEP_WRITE, read_only ? "1" : "0", "%s/write_protect", dir);
+	t->p->disk = NULL;
 }
 
 /*
@@ -211,12 +267,15 @@ static void build_acl(struct pair *t, const struct acl *acl)
 	vec_for_each(mapping, &acl->mappings)
 		build_mapping(t, title, dir, old, mapping);
 	plan_attrs(t->p, title, dir, acl_attrs, &old->attrs, &acl->attrs);
+	note_narrowing(t, old, &acl->attrs);
 }
 
 static void set_enabled(struct pair *t, bool enabled)
 {
 	plan_change(t->p, ACTION_CHANGE, "%s: %s", t->title, enabled ? "enable" : "disable");
 	plan_step(t->p, STEP_WRITE, enabled ? "1" : "0", "%s/enable", t->dir);
+	if (!enabled)
+		plan_harm(t->p, HARM_LOG_OUT, .target = t->from, .all_hosts = true);
 }
 
 static void parent_step(struct pair *t, enum step_op op)
@@ -243,12 +302,17 @@ static void build_target(struct pair *t)
 {
 	if (t->from->enabled && !t->to->enabled)
 		set_enabled(t, false);
-	if (t->from->id)
+	if (t->from->id) {
 		plan_attrs(t->p, t->title, t->dir, target_attrs, &t->from->attrs, &t->to->attrs);
-	else
+		note_narrowing(t, NULL, &t->to->attrs);
+	} else {
 		make_target(t);
-	vec_for_each(lun, &t->to->luns)
+	}
+	vec_for_each(lun, &t->to->luns) {
+		t->p->disk = lun->backstore;
 		build_lun(t, lun);
+	}
+	t->p->disk = NULL;
 	vec_for_each(acl, &t->to->acls)
 		build_acl(t, acl);
 }
@@ -266,6 +330,7 @@ static void prune_acl(struct pair *t, const struct acl *acl)
 		return;
 	plan_change(t->p, ACTION_REMOVE, "%s: host %s", t->title, host);
 	plan_step(t->p, STEP_RMDIR, NULL, "%s/acls/%s", t->dir, acl->dir);
+	plan_harm(t->p, HARM_LOG_OUT, .target = t->from, .acl = acl);
 }
 
 static void prune_target(struct pair *t)

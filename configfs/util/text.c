@@ -57,6 +57,24 @@ char *text_escape(const char *text, const char *specials)
 	return copy;
 }
 
+char *text_unescape(const char *text)
+{
+	char *copy = xstrdup(text), *end = copy;
+
+	while (*text) {
+		if (str_after(text, "\\x") && strspn(text + 2, HEX_DIGITS) >= 2) {
+			*end++ = (char)strtoul((char[]){ text[2], text[3], '\0' }, NULL, 16);
+			text += strlen("\\xff");
+			continue;
+		}
+		if (*text == '\\' && text[1])
+			text++;
+		*end++ = *text++;
+	}
+	*end = '\0';
+	return copy;
+}
+
 bool text_is_plain_ascii(const char *text)
 {
 	for (; *text; text++)

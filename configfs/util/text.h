@@ -15,6 +15,8 @@ bool text_is_utf8(const char *text);
 bool text_is_printable(const char *text);
 /* Returns a copy with \xNN for each unprintable byte, and a backslash before each of @specials. */
 char *text_escape(const char *text, const char *specials);
+/* The reverse of text_escape(). */
+char *text_unescape(const char *text);
 bool text_is_plain_ascii(const char *text);
 /* A copy without the blanks at either end. */
 char *text_trim(const char *text);

@@ -18,6 +18,8 @@
 #define ACL		TPG "/acls/*"
 #define MAPPING		ACL "/lun_*"
 
+#define MAX_QUEUE_DEPTH	128		/* of a file or a ramdisk */
+
 static int refuse(int err)
 {
 	errno = err;
@@ -255,6 +257,9 @@ int mock_write(const char *path, const char *value)
 	    is_linked(grandparent))
 		return refuse(EINVAL);
 	if (str_eq(file, "tg_pt_gp_id") && count(dir, file))
+		return refuse(EINVAL);
+	if (is_a(BACKSTORE "/attrib/queue_depth", path) &&
+	    strtoul(value, NULL, 10) > MAX_QUEUE_DEPTH)
 		return refuse(EINVAL);
 	if (str_eq(file, "control"))
 		return write_control(dir, value);

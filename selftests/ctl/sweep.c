@@ -6,7 +6,8 @@
  * Runs "srptctl apply" between two files on the real kernel, striking at every
  * STRIDE-th step in turn.  After a failure, configfs must be as it was; after a
  * kill and another apply, as if there had been no kill.  srptctl is linked in,
- * because starting it afresh each time would be slow under emulation.
+ * because starting it afresh each time would be slow under emulation. It is
+ * forced, since the two files may have different disks at one LUN number.
  */
 #include <err.h>
 #include <signal.h>
@@ -38,7 +39,7 @@ static int apply(char *file, enum fault fault, unsigned int step)
 		dup2(fileno(output), STDOUT_FILENO);
 		dup2(fileno(output), STDERR_FILENO);
 		fault_arm(fault, step);
-		status = __real_main(3, (char *[]){ "srptctl", "apply", file, NULL });
+		status = __real_main(4, (char *[]){ "srptctl", "apply", "--force", file, NULL });
 		_exit(!status && fault_is_pending() ? STATUS_NOT_STRUCK : status);
 	}
 	if (child < 0 || waitpid(child, &status, 0) < 0)

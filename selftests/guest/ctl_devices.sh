@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Devices that are busy, missing or no longer the same, and disks' identifiers.
 # lab: healthy
-# shellcheck disable=SC2317
+# shellcheck disable=SC2317,SC2016,SC2154
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"
 
@@ -44,6 +44,12 @@ else
 	skip "so is swap" "this kernel has no swap"
 fi
 check "and a file behind a loop device" ctl_refuses "attached to /dev/loop0" export a "${TO[@]}"
+must eval 'ln c linked && loop=$(losetup --find --show linked) && rm linked'
+check "also under a name that is gone" ctl_refuses "attached to $loop" export c "${TO[@]}"
+must losetup --sector-size 4096 "$loop"
+check "a block size below the device's is refused" \
+	ctl_refuses "below the device's 4096" backstore add c "$loop" block_size=512
+must losetup --sector-size 512 "$loop"
 check "none of that loaded the driver" test ! -e /sys/module/ib_srpt
 check "not being root has its own message" \
 	contains "$(setpriv --reuid 65534 "/proc/self/fd/3" status 2>&1 3< "$(type -P srptctl)")" "needs root"
@@ -86,10 +92,10 @@ check "a missing disk fails a plain apply" ctl_refuses "wwn-b does not exist" ap
 check "--skip-missing serves the rest" ctl_exits 3 apply --skip-missing
 check "through the stable path" eval "backstores_are a && serves a loop0 $serial_a"
 check "another disk can be exported and saved meanwhile" ctl export c "${TO[@]}" --save
-check "which keeps the missing one" said '"b" was left out of the last apply, but stays'
+check "which keeps the missing one" said '"b" is not running, but stays'
 must losetup /dev/loop1 b
 must ln -s ../../loop1 /dev/disk/by-id/wwn-b
-check "so that it returns with the next apply" ctl_says "host host: LUN 2 is b, read-write" apply
+check "so that it returns with the next apply" ctl_says "host host: LUN 1 is b, read-write" apply
 check "as the same disk" serves b loop1 "$serial_b"
 
 must attach b a

@@ -45,11 +45,11 @@ check "also on the way back" "$sweep" fail two one "$(scaled 7 1)"
 check "a kill at any step is made good by the next apply" "$sweep" kill one two "$(scaled 7 1)"
 
 # No injection here: LIO itself refuses a queue that is deeper than the device's.
-must ctl apply one
+must ctl apply --force one
 must eval 'snapshot > tree'
 sed 's/name = "new";/& queue_depth = 1000000;/' two > refused
 check "a step that the kernel refuses is named, with the kernel's reason" \
-	ctl_refuses "cannot change backstore new: queue_depth" apply refused
+	ctl_refuses "cannot change backstore new: queue_depth" apply --force refused
 check "and rolled back" said "exceeds TCM/SE_Device" "the earlier configuration is back in place"
 check "to the same tree" same_tree tree
 finish

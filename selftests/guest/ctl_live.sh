@@ -71,7 +71,7 @@ check "which count as the driver does" said "} $(srpt_sum sessions write_bytes)"
 check "a verb does not take a disk from under its host" \
 	ctl_refuses "hosts are using it" backstore set ram0 vendor_id=OTHER
 must eval "sed 's|name = \"ram0\";|& vendor_id = \"OTHER\";|' $CONF > $TMPDIR/other"
-check "apply warns that it would" ctl_says "lose it for a moment" apply --dry-run "$TMPDIR/other"
+check "a dry run of apply says that it would" ctl_says "rebuilds the LUNs of disk ram0" apply --dry-run "$TMPDIR/other"
 
 sg_turs "$DISK" &> /dev/null
 must quietly sg_persist --out --register --param-sark=abcd --param-aptpl "$DISK"

@@ -52,9 +52,11 @@ follow()
 	done
 }
 
-# applies HEADING: the file under that heading of config-file.rst.
+# applies HEADING: the file under that heading of config-file.rst. It is written for
+# a machine whose hosts have had no other disks.
 applies()
 {
+	ctl clear --yes && rm /var/lib/srpt-ng/luns || return
 	blocks config-file "$1" && printf '%s\n' "${LINES[@]}" > "$TMPDIR/example" &&
 		ctl apply "$TMPDIR/example" && ctl_says "Nothing to change" apply "$TMPDIR/example"
 }

@@ -29,7 +29,7 @@ cured()
 
 missing_acl()
 {
-	mended_by no_acl "^srptctl acl add 0x[0-9a-f]{32} 0x$(port_guid swib1)\$" \
+	mended_by no_acl "^srptctl acl add 0x[0-9a-f]{32} 0x$(port_guid swib1) --lun disk\$" \
 		srp_login_ib ch_count=1 && srp_disks 1 && srp_logout
 }
 

@@ -6,39 +6,16 @@
 
 # shellcheck source=selftests/host/common.sh
 . "$(dirname "$0")/common.sh"
+# shellcheck source=selftests/ctl/lib.sh
+. selftests/ctl/lib.sh
 
-TOP=$PWD
-SRPTCTL=$TOP/build/ctl/srptctl
-SRPTCTL_ROOT=$(mktemp -d)
-trap 'rm -rf "$SRPTCTL_ROOT"' EXIT
-export SRPTCTL_ROOT ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
-CONF=$SRPTCTL_ROOT/etc/srpt-ng.conf
-LIO=sys/kernel/config/target
 HOST=0x0011223344550b01
 ODD='a "b" \ $(touch x); Ü'
-
-same()
-{
-	[[ $1 == "$2" ]] || fail "got: $1"$'\n'"expected: $2"
-}
-
-# exits CODE PART ARGUMENT...: sets OUT to both streams.
-exits()
-{
-	OUT=$("$SRPTCTL" "${@:3}" 2>&1 < /dev/null)
-	[[ $? == "$1" && $OUT == *"$2"* ]] || fail "srptctl ${*:3}: not $1 and '$2': $OUT"
-}
 
 # plans LINES ARGUMENT...: a dry run prints just these, and the real run begins with them.
 plans()
 {
 	exits 0 "" "${@:2}" --dry-run && same "$OUT" "$1" && exits 0 "$1" "${@:2}"
-}
-
-# json FILTER EXPECTED ARGUMENT...
-json()
-{
-	same "$("$SRPTCTL" "${@:3}" --json | jq -c -r "$1")" "$2"
 }
 
 # add_port DEVICE LINK-LAYER GUID
@@ -86,10 +63,7 @@ options()
 		grep -o -E '^  --[a-z-]+'
 }
 
-cd "$SRPTCTL_ROOT" || exit
-mkdir -p etc $LIO/core proc/driver/ib_srpt sys/module/ib_srpt
-cp "$TOP/VERSION" sys/module/ib_srpt/version
-cp "$TOP/selftests/fixtures/machine/etc/machine-id" etc
+must new_machine
 truncate -s 1M one two "$ODD"
 
 check "help exits with 0" exits 0 "Usage: srptctl export" export --help
@@ -195,7 +169,7 @@ check "clear" exits 0 "- target ib0:1" clear --yes
 check "leaves nothing" same "$(find $LIO -mindepth 1)" $LIO/core
 saved=$(< "$CONF")
 mv one away
-check "a missing file gives file, line and fix" exits 1 "$CONF:12: backstore \"one\": " check
+check "a missing file gives file, line and fix" exits 1 "$CONF:13: backstore \"one\": " check
 check "unless --offline" exits 0 "is valid" check --offline
 check "--skip-missing exits with 3" exits 3 "applied all but these backstores: one" apply --skip-missing
 check "and serves the rest" json '[.luns[].backstore]' '["two"]' lun list
@@ -204,8 +178,8 @@ check "also after clear and another such apply" \
 	eval 'exits 0 "" clear --yes && exits 3 "" apply --skip-missing && exits 0 stays save'
 check "unexport spares the hosts and targets that the missing disk needs" \
 	eval 'exits 0 "" unexport two --save && grep -q "label = \"web\"" "$CONF"'
-check "but save refuses once its target was removed" \
-	eval 'exits 0 "" target remove all && exits 1 "its target is gone" save'
+check "it stays in the file when its target is removed" \
+	eval 'exits 0 "" target remove all && exits 0 stays save && not grep "^targets" "$CONF"'
 check "--force drops it" eval 'exits 0 Saved save --force && not grep one\" "$CONF"'
 
 rm etc/machine-id

@@ -180,6 +180,9 @@ static void expect_running(struct __test_metadata *_metadata, const char *text)
 	tree_read(&live, &errors);
 	expect_none(_metadata, &errors);
 	resolve_for_saving(&saved, &live);
+	/* The file does not give the IDs of its files. */
+	vec_for_each(backstore, &saved.backstores)
+		str_set(&backstore->device_id, NULL);
 	parse(_metadata, &wanted, text);
 	found = file_format(&saved);
 	expected = file_format(&wanted);

@@ -1,47 +1,109 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The "acl" verbs, which say which hosts may log in to a target. */
+#include "cmd/access.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 
-static int map_luns(const struct args *args, const struct target *target, struct acl *acl)
+static int give_named(struct edit *edit, const struct target *target, const struct acls *ports)
 {
-	bool read_only = arg_flag(args, "read-only");
 	struct strings words = {};
 	int status = EXIT_OK;
 
-	arg_values(args, "lun", &words);
-	if (words.count && arg_flag(args, "unmapped"))
-		status = usage_error(args, "--lun and --unmapped contradict each other");
-	if (!words.count && !arg_flag(args, "unmapped"))
-		vec_for_each(lun, &target->luns)
-			map_lun(acl, lun, read_only);
+	arg_values(edit->args, "lun", &words);
 	for (size_t i = 0; !status && i < words.count; i++) {
 		const struct lun *lun = lookup_lun(target, words.item[i]);
 
-		if (lun)
-			map_lun(acl, lun, read_only);
-		else
-			status = EXIT_FAILED;
+		status = lun ? give_lun(edit, target, ports, lun, NO_NUMBER) : EXIT_FAILED;
 	}
 	strings_free(&words);
 	return status;
 }
 
-static int add(struct edit *edit, struct target *target)
+static int give_all(struct edit *edit, const struct target *target, const struct acls *ports)
+{
+	int status = EXIT_OK;
+
+	for (size_t i = 0; !status && i < target->luns.count; i++)
+		status = give_lun(edit, target, ports, &target->luns.item[i], NO_NUMBER);
+	return status;
+}
+
+/* One more port of a host gets what the host has, under the same numbers. */
+static bool copy_from_sibling(const struct args *args, const struct target *target,
+			      const struct acls *ports)
+{
+	const struct acl *sibling = NULL;
+	struct acls host = {};
+
+	find_labelled(target, attrs_get(&ports->item[0]->attrs, "label"), &host);
+	vec_for_each(acl, &host)
+		if ((*acl)->dir && !sibling)
+			sibling = *acl;
+	free(host.item);
+	if (!sibling)
+		return false;
+	vec_for_each(port, ports)
+		vec_for_each(mapping, &sibling->mappings)
+			mapping_add(*port, mapping->number, mapping->lun,
+				    mapping->read_only || arg_flag(args, "read-only"));
+	return true;
+}
+
+static int refuse_unasked(const struct target *whole, const struct target *target)
+{
+	__autofree char *title = target_title(target);
+	__autofree char *choices = NULL;
+
+	vec_for_each(lun, &target->luns) {
+		__autofree char *word = lun_operand(lun);
+
+		str_append(&choices, "--lun %s, ", word);
+	}
+	list_access(whole);
+	return fail("not every host of target %s has every LUN alike, so say what this one gets: %s--all-luns or --unmapped, and --read-only if it may not write",
+		    title, choices ?: "");
+}
+
+static int map_luns(struct edit *edit, const struct target *target, const struct acls *ports)
 {
 	const struct args *args = edit->args;
-	__autofree char *title = target_title(target);
-	struct acl *acl;
-	int status = allow_host(args, target, arg_operand(args, 1), &acl);
+	const struct target *whole;
 
-	if (status)
-		return status;
-	/* Mapping everything would undo restrictions that somebody chose. */
-	if (acl->dir)
-		return fail("target %s allows this host already; see 'srptctl lun map' and 'srptctl acl set'",
-			    title);
-	status = parse_settings(args, 2, acl_attrs, &acl->attrs);
-	return status ? status : map_luns(args, target, acl);
+	if (arg_flag(args, "lun") + arg_flag(args, "all-luns") + arg_flag(args, "unmapped") > 1)
+		return usage_error(args, "--lun, --all-luns and --unmapped contradict each other");
+	if (arg_flag(args, "all-luns"))
+		return give_all(edit, target, ports);
+	if (arg_flag(args, "lun") || arg_flag(args, "unmapped"))
+		return give_named(edit, target, ports);
+	if (copy_from_sibling(args, target, ports))
+		return EXIT_OK;
+	whole = target_find(edit_whole(edit), target->id, target->tpg);
+	if (target->luns.count &&
+	    !everyone_has_all(edit_whole(edit), whole, ports->item[0],
+			      !arg_flag(args, "read-only")))
+		return refuse_unasked(whole, target);
+	return give_all(edit, target, ports);
+}
+
+static int add(struct edit *edit, struct target *target)
+{
+	__autofree char *title = target_title(target);
+	struct acls ports = {};
+	int status = allow_host(edit, target, arg_operand(edit->args, 1), &ports);
+
+	/* The ports that are allowed already keep the restrictions that somebody chose. */
+	for (size_t i = ports.count; i--;)
+		if (ports.item[i]->dir)
+			vec_remove(&ports, &ports.item[i]);
+	if (!status && !ports.count)
+		status = fail("target %s allows this host already; see 'srptctl lun map' and 'srptctl acl set'",
+			      title);
+	for (size_t i = 0; !status && i < ports.count; i++)
+		status = parse_settings(edit->args, 2, acl_attrs, &ports.item[i]->attrs);
+	if (!status && ports.count)
+		status = map_luns(edit, target, &ports);
+	free(ports.item);
+	return status;
 }
 
 static int run_add(const struct args *args)
@@ -53,9 +115,10 @@ static int run_add(const struct args *args)
 const struct verb verb_acl_add = {
 	.name = "acl add",
 	.operands = "TARGET [LABEL=]HOST [KEY=VALUE...]",
-	.summary = "Allow a host, by default on all the target's LUNs",
+	.summary = "Allow a host, or one more port of a host",
 	.options = (const struct verb_option[]){
 		{ "lun", "LUN", "give it only this LUN", true },
+		{ "all-luns", NULL, "give it every LUN, other hosts' own too", false },
 		{ "unmapped", NULL, "give it no LUN yet", false },
 		{ "read-only", NULL, "it may not write", false },
 		EDIT_OPTIONS
@@ -67,9 +130,13 @@ const struct verb verb_acl_add = {
 
 static int set(struct edit *edit, struct target *target)
 {
-	struct acl *acl = lookup_acl(target, arg_operand(edit->args, 1));
+	struct acls acls = {};
+	int status = lookup_acls(target, arg_operand(edit->args, 1), &acls);
 
-	return acl ? parse_settings(edit->args, 2, acl_attrs, &acl->attrs) : EXIT_FAILED;
+	for (size_t i = 0; !status && i < acls.count; i++)
+		status = parse_settings(edit->args, 2, acl_attrs, &acls.item[i]->attrs);
+	free(acls.item);
+	return status;
 }
 
 static int run_set(const struct args *args)
@@ -89,12 +156,14 @@ const struct verb verb_acl_set = {
 
 static int remove_acl(struct edit *edit, struct target *target)
 {
-	struct acl *acl = lookup_acl(target, arg_operand(edit->args, 1));
+	struct acls acls = {};
+	int status = lookup_acls(target, arg_operand(edit->args, 1), &acls);
 
-	if (!acl)
-		return EXIT_FAILED;
-	acl_remove(target, acl);
-	return EXIT_OK;
+	/* Backwards, so that removing one does not move those still to come. */
+	for (size_t i = acls.count; i--;)
+		acl_remove(target, acls.item[i]);
+	free(acls.item);
+	return status;
 }
 
 static int run_remove(const struct args *args)

@@ -4,44 +4,53 @@
 #include "cmd/saved.h"
 #include "cmd/verbs.h"
 #include "file/file.h"
-#include "file/store.h"
+#include "model/keys.h"
 #include "output.h"
 
-static void remember(struct edit *edit)
-{
-	const struct strings *skipped = edit->context;
-	__autofree char *names = strings_join(skipped, ", ");
-	struct strings errors = {};
+struct apply {
+	char *path;
+	struct strings keys;		/* of the whole file, with what is left out */
+	struct strings skipped;
+};
 
-	skipped_write(skipped);
-	known_devices_update(&edit->wanted, &errors);
-	warn_with(&errors);
-	if (skipped->count)
-		warning("applied all but these backstores: %s; apply again when they are back",
+static void finish(struct edit *edit)
+{
+	const struct apply *apply = edit->context;
+	__autofree char *names = strings_join(&apply->skipped, ", ");
+
+	saved_note_apply(&edit->saved, apply->path, &apply->keys);
+	if (apply->skipped.count)
+		warning("applied all but these backstores: %s; apply again when that is corrected",
 			names);
 }
 
 /* The file is read under the lock, so that it is never one that a save is about to replace. */
 static int load(struct edit *edit)
 {
-	__autofree char *path = saved_path(arg_operand(edit->args, 0));
+	struct apply *apply = edit->context;
 	struct strings errors = {};
 
-	edit->may_detach = true;
-	edit->skipped = arg_flag(edit->args, "skip-missing") ? edit->context : NULL;
-	edit->done = remember;
+	strings_free(&apply->keys);
+	strings_free(&apply->skipped);
+	edit->skipped = arg_flag(edit->args, "skip-missing") ? &apply->skipped : NULL;
+	edit->done = finish;
 	model_free(&edit->wanted);
-	return file_read(&edit->wanted, path, &errors) ? fail_with(&errors) : EXIT_OK;
+	if (file_read(&edit->wanted, apply->path, &errors))
+		return fail_with(&errors);
+	keys_add_model(&apply->keys, &edit->wanted);
+	return EXIT_OK;
 }
 
 static int run_apply(const struct args *args)
 {
-	struct strings skipped = {};
-	int status = edit_run(args, load, &skipped);
+	struct apply apply = { .path = saved_path(arg_operand(args, 0)) };
+	int status = edit_run(args, load, &apply);
 
-	if (!status && skipped.count)
+	if (!status && apply.skipped.count)
 		status = EXIT_FINDINGS;
-	strings_free(&skipped);
+	strings_free(&apply.keys);
+	strings_free(&apply.skipped);
+	free(apply.path);
 	return status;
 }
 
@@ -51,8 +60,8 @@ const struct verb verb_apply = {
 	.summary = "Make the running configuration match a file",
 	.options = (const struct verb_option[]){
 		OPTION_DRY_RUN,
-		{ "skip-missing", NULL, "leave out disks that are missing, changed or busy",
-		  false },
+		{ "skip-missing", NULL, "leave out each disk that has a fault", false },
+		OPTION_FORCE,
 		{}
 	},
 	.max_operands = 1,

@@ -56,7 +56,7 @@ static int set_size(const struct args *args, struct backstore *b, const char *te
 	if (b->type != BACKSTORE_FILE || !b->storage.inode)
 		return fail("only a file's size can be set; a block device is served at the size it has");
 	if (bytes < b->size_bytes)
-		return fail("a smaller size would cut off data; if you mean it, edit the file and apply");
+		return fail("a smaller size would cut off data; if you mean it, edit the configuration file and apply it");
 	b->size_bytes = bytes;
 	return EXIT_OK;
 }

@@ -5,19 +5,37 @@
 #include "file/file.h"
 #include "kernel/tree.h"
 #include "output.h"
-#include "plan/plan.h"
-#include "plan/resolve.h"
+#include "plan/harm.h"
+#include "plan/honesty.h"
 
 /* Makes all the checks that "apply" makes before its first change. */
 static void check_machine(struct model *model, struct strings *errors)
 {
+	struct impacts impacts = {};
 	struct plan plan = {};
 	struct model live;
 
-	if (!tree_read(&live, errors) && !resolve_backstores(model, &live, NULL, errors))
-		plan_make(&plan, &live, model, errors);
+	if (!tree_read(&live, errors) && !saved_try(model, &live, &plan, errors))
+		impacts_find(&impacts, &plan, &live);
+	/* Hosts come and go, so they are no fault of the file. */
+	vec_for_each(impact, &impacts) {
+		__autofree char *text = impact_describe(impact);
+
+		warning("apply will not go ahead unasked: %s", text);
+	}
+	impacts_free(&impacts);
 	plan_free(&plan);
 	model_free(&live);
+}
+
+static void check_text(struct model *model, struct strings *errors)
+{
+	vec_for_each(b, &model->backstores) {
+		__autofree char *lie = false_setting(b);
+
+		if (lie)
+			model_error(model, b->line, errors, "backstore \"%s\": %s", b->name, lie);
+	}
 }
 
 static void print_verdict(const struct args *args, const struct model *model)
@@ -46,8 +64,8 @@ static int run_check(const struct args *args)
 
 	if (!offline && !is_root())
 		return fail("check needs root to look at the devices; run it again with sudo, or add --offline");
-	if (!file_read(&model, path, &errors) && !offline)
-		check_machine(&model, &errors);
+	if (!file_read(&model, path, &errors))
+		(offline ? check_text : check_machine)(&model, &errors);
 	if (!errors.count)
 		print_verdict(args, &model);
 	model_free(&model);

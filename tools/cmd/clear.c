@@ -2,17 +2,15 @@
 /* The "clear" verb, which removes every target so that the module can be unloaded. */
 #include <unistd.h>
 
+#include "cmd/guard.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
-#include "file/store.h"
 #include "kernel/driver.h"
 
 /* The question is asked before the lock is taken, so that an unanswered one blocks nobody. */
 static int confirm(struct view *view)
 {
-	__autofree char *answer = NULL;
-	size_t ramdisks = 0, len = 0;
-	bool yes = false;
+	size_t ramdisks = 0;
 
 	vec_for_each(b, &view->model.backstores)
 		ramdisks += backstore_is_ours(b) && b->type == BACKSTORE_RAMDISK;
@@ -28,18 +26,14 @@ static int confirm(struct view *view)
 	}
 	if (!isatty(STDIN_FILENO))
 		return usage_error(view->args, "add --yes to confirm");
-	fputs("Go on? [y/N] ", stderr);
-	if (getline(&answer, &len, stdin) > 0) {
-		*strchrnul(answer, '\n') = '\0';
-		yes = !strcasecmp(answer, "y") || !strcasecmp(answer, "yes");
-	}
-	return yes ? EXIT_OK : fail("nothing was changed");
+	return user_agrees() ? EXIT_OK : fail("nothing was changed");
 }
 
 static void release(struct edit *edit)
 {
-	if (arg_flag(edit->args, "save"))
-		skipped_write(&(struct strings){});
+	/* This is how the unit stops, so it takes nothing out of the next save. */
+	if (!arg_flag(edit->args, "save"))
+		saved_note_stop(&edit->saved);
 	driver_release();
 }
 
@@ -47,6 +41,7 @@ static int empty(struct edit *edit)
 {
 	model_free(&edit->wanted);
 	edit->done = release;
+	edit->save_exactly = true;
 	return EXIT_OK;
 }
 
@@ -63,7 +58,9 @@ const struct verb verb_clear = {
 	.summary = "Remove every target and its backstores; the saved file stays",
 	.options = (const struct verb_option[]){
 		{ "yes", NULL, "do not ask", false },
-		EDIT_OPTIONS
+		OPTION_DRY_RUN,
+		OPTION_SAVE,
+		{}
 	},
 	.run = run_clear,
 };

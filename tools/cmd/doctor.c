@@ -12,6 +12,9 @@ static void check_host(const struct machine *machine)
 	check_links(machine);
 	check_portals(machine);
 	check_counters(machine);
+	check_disks(machine);
+	check_saved(machine);
+	check_names(machine);
 	check_targets(machine);
 	check_logins(machine);
 }
@@ -26,7 +29,7 @@ static int print_result(const struct report *report, bool json)
 	} else if (report->findings.count) {
 		report_print(report);
 	} else {
-		puts("Nothing is wrong with the driver, the ports, the targets or recent logins.");
+		puts("Nothing is wrong with the driver, the ports, the disks, the targets, the saved file or recent logins.");
 	}
 	return report_problems(report) ? EXIT_FINDINGS : EXIT_OK;
 }

@@ -3,15 +3,16 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "cmd/edit.h"
+#include "cmd/guard.h"
 #include "cmd/saved.h"
-#include "file/store.h"
+#include "file/history_file.h"
 #include "kernel/driver.h"
-#include "kernel/session.h"
 #include "kernel/tree.h"
 #include "model/derive.h"
 #include "model/validate.h"
 #include "output.h"
+#include "plan/merge.h"
+#include "plan/numbers.h"
 #include "plan/resolve.h"
 
 /* A plan with fewer changes ends too soon to need a progress counter. */
@@ -98,107 +99,210 @@ static void print_rescan(const struct plan *plan)
 		puts("  for h in /sys/class/srp_host/*; do echo '- - -' > /sys/class/scsi_host/${h##*/}/scan; done");
 }
 
-/* A backstore that would be detached while a host that is logged in has it, or NULL. */
-static const char *detached_under_host(const struct edit *edit)
+const struct model *edit_whole(struct edit *edit)
 {
-	const char *found = NULL;
-	struct sessions sessions;
+	struct strings errors = {};
 
-	sessions_read(&sessions, &edit->live);
-	vec_for_each(session, &sessions.list)
-		vec_for_each(name, &edit->plan.detached)
-			if (session_uses(session, *name))
-				found = *name;
-	sessions_free(&sessions);
-	return found;
+	if (edit->whole)
+		return edit->whole;
+	edit->whole = xzalloc(sizeof(*edit->whole));
+	tree_copy_finished(edit->whole, &edit->live);
+	/* Two disks with one name matter only to a save, which reports them. */
+	merge_pending(edit->whole, &edit->saved.kept, &edit->history, &errors);
+	strings_free(&errors);
+	return edit->whole;
+}
+
+static int begin(struct edit *edit)
+{
+	struct strings errors = {};
+
+	if (take_lock())
+		return EXIT_FAILED;
+	if (tree_read(&edit->live, &errors))
+		return fail_with(&errors);
+	tree_copy_finished(&edit->wanted, &edit->live);
+	saved_read(&edit->saved, &edit->live);
+	history_read(&edit->history, &edit->history_errors);
+	/* Other programs, and earlier releases, give out numbers without recording them. */
+	history_record(&edit->history, &edit->live);
+	history_assume(&edit->history, &edit->saved.kept, &edit->live);
+	return EXIT_OK;
+}
+
+static bool adds_anything(const struct plan *plan)
+{
+	vec_for_each(change, &plan->changes)
+		if (change->action == ACTION_ADD)
+			return true;
+	return false;
 }
 
 static int prepare(struct edit *edit)
 {
+	bool forced = arg_flag(edit->args, "force");
 	struct strings errors = {};
-	const char *in_use;
 
 	derive_serials(&edit->wanted, &errors);
 	if (errors.count || validate(&edit->wanted, &errors) ||
-	    resolve_backstores(&edit->wanted, &edit->live, edit->skipped, &errors))
+	    resolve_backstores(&edit->wanted, &edit->live, edit->skipped, &errors) ||
+	    (!forced && numbers_check(&edit->wanted, &edit->live, &edit->history, edit->skipped,
+				      &errors)) ||
+	    plan_make(&edit->plan, &edit->live, &edit->wanted, &errors))
 		return fail_with(&errors);
 	warn_with(&errors);
-	if (plan_make(&edit->plan, &edit->live, &edit->wanted, &errors))
-		return fail_with(&errors);
-	in_use = detached_under_host(edit);
-	if (in_use && !edit->may_detach)
-		return fail("LIO makes this change only while backstore \"%s\" has no LUNs, and hosts are using it; log them out, or disable the target",
-			    in_use);
-	if (in_use)
-		warning("hosts are using backstore \"%s\", and lose it for a moment: LIO makes this change only while it has no LUNs",
-			in_use);
-	return EXIT_OK;
+	if (edit->history_errors.count && adds_anything(&edit->plan))
+		return fail_with(&edit->history_errors);
+	return guard_check(edit);
+}
+
+/* A history that could not be read is left as it is, for somebody to repair. */
+static int record_numbers(struct edit *edit, const struct model *model, struct strings *errors)
+{
+	history_record(&edit->history, model);
+	return edit->history_errors.count ? 0 : history_write(&edit->history, errors);
 }
 
 /* Only removing things also works under the in-tree driver, so that it can be unloaded. */
 static bool needs_our_driver(const struct edit *edit)
 {
-	vec_for_each(change, &edit->plan.changes)
-		if (change->action == ACTION_ADD)
-			return true;
-	return edit->wanted.targets.count || edit->wanted.rdma_cm_port;
+	return adds_anything(&edit->plan) || edit->wanted.targets.count ||
+	       edit->wanted.rdma_cm_port;
+}
+
+static int run_plan(struct edit *edit)
+{
+	struct strings errors = {};
+	struct saved notes = edit->saved;
+
+	/* If this process is killed, what it leaves half done must not pass for removed. */
+	notes.running = (struct strings){};
+	saved_keep_notes(&notes);
+	catch_signals();
+	print_plan(&edit->plan);
+	if (plan_run_skipping(&edit->plan, &edit->live, &edit->wanted, edit->skipped, show_progress,
+			      &errors)) {
+		record_numbers(edit, &edit->live, &errors);
+		return fail_with(&errors);
+	}
+	warn_with(&errors);
+	return EXIT_OK;
 }
 
 static int carry_out(struct edit *edit)
 {
 	struct strings errors = {};
 
-	if (!edit->plan.steps.count) {
-		print_plan(&edit->plan);
-		return EXIT_OK;
-	}
-	if (needs_our_driver(edit) && driver_start(&edit->live, &errors))
+	if (edit->plan.steps.count && needs_our_driver(edit) && driver_start(&edit->live, &errors))
 		return fail_with(&errors);
-	catch_signals();
+	/*
+	 * The numbers are recorded before a host can see them. A full disk must keep
+	 * nothing from being removed, though, nor the saved targets from starting.
+	 */
+	if (record_numbers(edit, &edit->wanted, &errors) && adds_anything(&edit->plan) &&
+	    !edit->skipped)
+		return fail_with(&errors);
+	warn_with(&errors);
+	if (edit->plan.steps.count)
+		return run_plan(edit);
 	print_plan(&edit->plan);
-	return plan_run(&edit->plan, &edit->live, show_progress, &errors) ? fail_with(&errors) :
-									    EXIT_OK;
+	return EXIT_OK;
+}
+
+static bool applies_default_file(const struct edit *edit)
+{
+	return edit->wanted.file && saved_is_default(edit->wanted.file);
+}
+
+/* @now is what runs after the change. */
+static int keep_state(struct edit *edit, struct model *now)
+{
+	__autofree char *path = saved_path(NULL);
+	struct strings errors = {};
+
+	tree_note_files(now, &edit->wanted);
+	known_devices_update(&edit->wanted, &errors);
+	warn_with(&errors);
+	saved_note_running(&edit->saved, now);
+	saved_keep_notes(&edit->saved);
+	if (edit->skipped && edit->skipped->count)
+		return EXIT_FINDINGS;
+	if (arg_flag(edit->args, "save"))
+		return saved_write(path, edit->save_exactly, &edit->saved, now, &edit->history);
+	if (applies_default_file(edit))
+		print_line("This is the configuration saved in %s.", path);
+	else
+		saved_report(&edit->saved, now);
+	return EXIT_OK;
 }
 
 static int conclude(struct edit *edit)
 {
+	/* Reading every setting again takes long, and only a save or a comparison needs them. */
+	bool compares = edit->saved.exists && !applies_default_file(edit);
+	struct strings errors = {};
+	struct model now;
+	int status;
+
+	guard_report(edit);
 	if (edit->done)
 		edit->done(edit);
 	print_rescan(&edit->plan);
-	if (edit->skipped && edit->skipped->count)
-		return EXIT_FINDINGS;
-	if (arg_flag(edit->args, "save"))
-		return saved_write(NULL, false, true);
-	saved_report(edit->wanted.file);
-	return EXIT_OK;
+	if (compares || arg_flag(edit->args, "save"))
+		tree_read(&now, &errors);
+	else
+		tree_read_brief(&now, &errors);
+	status = errors.count ? fail_with(&errors) : keep_state(edit, &now);
+	model_free(&now);
+	return status;
 }
 
+static void edit_free(struct edit *edit)
+{
+	if (edit->whole)
+		model_free(edit->whole);
+	free(edit->whole);
+	free(edit->new_file);
+	impacts_free(&edit->impacts);
+	plan_free(&edit->plan);
+	strings_free(&edit->history_errors);
+	history_free(&edit->history);
+	saved_free(&edit->saved);
+	model_free(&edit->wanted);
+	model_free(&edit->live);
+}
+
+static int attempt(struct edit *edit, int (*modify)(struct edit *edit))
+{
+	bool dry_run = arg_flag(edit->args, "dry-run");
+	int status = begin(edit) ?: modify(edit) ?: prepare(edit);
+
+	if (!status && dry_run)
+		print_plan(&edit->plan);
+	else if (!status)
+		status = carry_out(edit);
+	if ((status || dry_run) && edit->new_file)
+		unlink(edit->new_file);
+	if (!status && !dry_run)
+		status = conclude(edit);
+	edit_free(edit);
+	return status;
+}
+
+/*
+ * A question is asked without the lock, so that an unanswered one blocks nobody.
+ * The change is then planned afresh, and runs only if its harms are still the same.
+ */
 int edit_run(const struct args *args, int (*modify)(struct edit *edit), void *context)
 {
-	struct edit edit = { .args = args, .context = context };
-	bool dry_run = arg_flag(args, "dry-run");
-	struct strings errors = {};
-	int status = take_lock();
+	struct edit edit = {};
+	int status;
 
-	if (!status && tree_read(&edit.live, &errors))
-		status = fail_with(&errors);
-	if (!status) {
-		tree_copy_finished(&edit.wanted, &edit.live);
-		status = modify(&edit);
-	}
-	if (!status)
-		status = prepare(&edit);
-	if (!status && dry_run)
-		print_plan(&edit.plan);
-	else if (!status)
-		status = carry_out(&edit);
-	if ((status || dry_run) && edit.new_file)
-		unlink(edit.new_file);
-	if (!status && !dry_run)
-		status = conclude(&edit);
-	free(edit.new_file);
-	plan_free(&edit.plan);
-	model_free(&edit.wanted);
-	model_free(&edit.live);
-	return status;
+	do {
+		edit = (struct edit){ .args = args, .context = context, .question = edit.question };
+		status = attempt(&edit, modify);
+		store_unlock();
+	} while (status == GUARD_ASKS && user_agrees());
+	free(edit.question);
+	return status == GUARD_ASKS ? fail("nothing was changed") : status;
 }

@@ -6,23 +6,32 @@
 #ifndef TOOLS_CMD_EDIT_H
 #define TOOLS_CMD_EDIT_H
 
-#include "plan/plan.h"
+#include "file/saved.h"
+#include "plan/harm.h"
+#include "plan/history.h"
 #include "verb.h"
 
 #define OPTION_DRY_RUN { "dry-run", NULL, "show the plan and change nothing", false }
 #define OPTION_SAVE { "save", NULL, "then save the configuration", false }
+#define OPTION_FORCE { "force", NULL, "also reuse a LUN number, or disturb a host", false }
 /* Ends the options of a verb that edits. */
-#define EDIT_OPTIONS OPTION_DRY_RUN, OPTION_SAVE, {}
+#define EDIT_OPTIONS OPTION_DRY_RUN, OPTION_SAVE, OPTION_FORCE, {}
 
 extern const struct verb_option edit_options[];
 
 struct edit {
 	const struct args *args;
 	struct model live, wanted;
+	struct saved saved;		/* the default file */
+	struct history history;
+	struct strings history_errors;	/* why @history could not be read */
+	struct model *whole;		/* see edit_whole() */
 	struct plan plan;
+	struct impacts impacts;
+	char *question;			/* the harms that the user has been asked about */
 
 	/* The verb may set these. */
-	bool may_detach;		/* LUNs may go away for a moment under their hosts */
+	bool save_exactly;		/* --save drops what is pending */
 	struct strings *skipped;	/* leave out unusable backstores, and list them here */
 	char *new_file;			/* made for this change, so removed if it fails */
 	void (*done)(struct edit *edit);	/* runs after success */
@@ -31,6 +40,8 @@ struct edit {
 
 /* @modify changes edit->wanted, and returns an exit code. */
 int edit_run(const struct args *args, int (*modify)(struct edit *edit), void *context);
+/* What was running before the verb, together with what is saved but pending. */
+const struct model *edit_whole(struct edit *edit);
 
 /* Waits for any other srptctl that is changing or saving.  Returns an exit code. */
 int take_lock(void);

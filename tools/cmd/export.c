@@ -4,12 +4,14 @@
 #include <ifaddrs.h>
 #include <netdb.h>
 
+#include "cmd/access.h"
 #include "cmd/login_lines.h"
 #include "cmd/newdisk.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 #include "kernel/tree.h"
 #include "model/derive.h"
+#include "plan/numbers.h"
 #include "util/text.h"
 
 struct export {
@@ -40,11 +42,16 @@ static int find_chosen(const struct export *e, const struct model *model, struct
 static struct target *make_target(struct export *e, const char *id, const char *label)
 {
 	struct target *target = target_add(&e->edit->wanted, id, DEFAULT_TPG);
+	const struct target *saved = target_find(&e->edit->saved.kept, id, DEFAULT_TPG);
 
 	if (!target)
 		return target_find(&e->edit->wanted, id, DEFAULT_TPG);
-	target->enabled = true;
-	attrs_set(&target->attrs, attr_find(target_attrs, "label"), label);
+	/* A target that is saved but not running starts with its saved settings. */
+	target->enabled = !saved || saved->enabled;
+	if (saved)
+		attrs_copy(&target->attrs, &saved->attrs);
+	else
+		attrs_set(&target->attrs, attr_find(target_attrs, "label"), label);
 	return target;
 }
 
@@ -131,7 +138,7 @@ static int choose_portal_target(struct export *e, const char *word)
 		return fail("the target for %s has no ID, and " NO_MACHINE_ID, portal);
 	target = make_target(e, id, portal);
 	choose(e, target);
-	if (target->dir)
+	if (target->dir || target_find(&e->edit->saved.kept, id, DEFAULT_TPG))
 		return EXIT_OK;
 	attrs_set(&target->attrs, attr_find(target_attrs, "portals"), portal);
 	return parse_setting(args, setting, target_attrs, NULL, &target->attrs);
@@ -148,11 +155,15 @@ static int choose_default_targets(struct export *e)
 			choose_port_target(e, port->guid, port->name);
 	if (e->targets.count)
 		return EXIT_OK;
-	vec_for_each(target, &e->edit->wanted.targets) {
+	vec_for_each(target, &edit_whole(e->edit)->targets) {
 		const char *portals = attrs_get(&target->attrs, "portals");
 
-		if (portals && str_eq(portals, attrs_get(&target->attrs, "label")))
+		if (!portals || !str_eq(portals, attrs_get(&target->attrs, "label")))
+			continue;
+		if (target->dir)
 			choose(e, target);
+		else if (str_eq(target->tpg, DEFAULT_TPG))
+			choose(e, make_target(e, target->id, NULL));
 	}
 	if (e->targets.count)
 		return EXIT_OK;
@@ -207,15 +218,16 @@ static char *default_name(const char *path)
 static int choose_backstore(struct export *e)
 {
 	const char *name = arg_value(e->edit->args, "name");
-	struct backstore *b = backstore_at(&e->edit->wanted, e->path);
+	struct backstore *b = backstore_at(&e->edit->wanted, e->path) ?:
+			      revive_disk(e->edit, e->path);
 
-	if (b && !backstore_is_ours(b) && !str_eq(name, b->name))
+	if (b && b->dir && !backstore_is_ours(b) && !str_eq(name, b->name))
 		return fail("%s is busy: it is LIO's backstore \"%s\"%s%s; to share that, add --name %s",
 			    e->path, b->name, b->other_fabric ? ", used by " : "",
 			    b->other_fabric ? b->other_fabric : "", b->name);
 	if (b && name && !str_eq(name, b->name))
 		return fail("%s is backstore \"%s\" already; leave out --name", e->path, b->name);
-	if (b && arg_flag(e->edit->args, "size"))
+	if (b && b->dir && arg_flag(e->edit->args, "size"))
 		return fail("%s is backstore \"%s\" already; leave out --size", e->path, b->name);
 	e->backstore = b || name ? xstrdup(b ? b->name : name) : default_name(e->path);
 	if (b)
@@ -224,25 +236,6 @@ static int choose_backstore(struct export *e)
 		return fail("another disk is called \"%s\"; choose a name with --name",
 			    e->backstore);
 	return new_disk(e->edit, e->backstore, e->path, &b);
-}
-
-/* A disk gets the same number on every target, as some initiators' multipath requires. */
-static uint64_t common_lun_number(const struct export *e, const struct targets *targets)
-{
-	uint64_t number = 0;
-
-	vec_for_each(target, targets)
-		if (lun_find_backstore(*target, e->backstore))
-			number = lun_find_backstore(*target, e->backstore)->number;
-	for (size_t i = 0; i < targets->count;) {
-		const struct lun *lun = lun_find(targets->item[i++], number);
-
-		if (lun && !str_eq(lun->backstore, e->backstore)) {
-			number++;
-			i = 0;
-		}
-	}
-	return number;
 }
 
 static void warn_of_reach(const struct export *e, const struct target *target,
@@ -257,28 +250,36 @@ static void warn_of_reach(const struct export *e, const struct target *target,
 			source, title);
 }
 
+static int give_to_host(const struct export *e, struct target *target, const char *word,
+			const struct lun *lun)
+{
+	struct acls acls = {};
+	int status = allow_host(e->edit, target, word, &acls);
+
+	if (!status && lun) {
+		status = give_lun(e->edit, target, &acls, lun, NO_NUMBER);
+		vec_for_each(acl, &acls)
+			warn_of_reach(e, target, *acl);
+	}
+	free(acls.item);
+	return status;
+}
+
 static int export_on(const struct export *e, struct target *target, uint64_t number)
 {
 	struct lun *lun = lun_find_backstore(target, e->backstore);
-	__autofree char *title = target_title(target);
+	int status = lun ? EXIT_OK : check_not_open(e->edit, target);
 
 	if (!lun) {
 		lun = lun_add(target, number);
 		lun->backstore = xstrdup(e->backstore);
 	}
-	if (attrs_get(&target->attrs, "generate_node_acls"))
-		warning("target %s has generate_node_acls set, so every host will see this disk",
-			title);
-	vec_for_each(host, &e->hosts) {
-		struct acl *acl;
-		int status = allow_host(e->edit->args, target, *host, &acl);
-
-		if (status)
-			return status;
-		map_lun(acl, lun, arg_flag(e->edit->args, "read-only"));
-		warn_of_reach(e, target, acl);
-	}
-	return EXIT_OK;
+	/* All the ACLs come first, so that a label stands for each port that is given with it. */
+	for (size_t i = 0; !status && i < e->hosts.count; i++)
+		status = give_to_host(e, target, e->hosts.item[i], NULL);
+	for (size_t i = 0; !status && i < e->hosts.count; i++)
+		status = give_to_host(e, target, e->hosts.item[i], lun);
+	return status;
 }
 
 static void print_next_steps(struct edit *edit)
@@ -301,7 +302,7 @@ static int modify(struct edit *edit)
 {
 	struct export *e = edit->context;
 	struct targets targets = {};
-	uint64_t number;
+	uint64_t number = 0;
 	int status;
 
 	e->edit = edit;
@@ -311,7 +312,12 @@ static int modify(struct edit *edit)
 		status = choose_backstore(e);
 	if (!status)
 		status = find_chosen(e, &edit->wanted, &targets);
-	number = common_lun_number(e, &targets);
+	/* A disk gets the same number on every target, as some initiators' multipath requires. */
+	if (!status)
+		number = history_lun_number(&edit->history, targets.item, targets.count,
+					    backstore_find(&edit->wanted, e->backstore));
+	if (number == NO_NUMBER)
+		status = fail(NO_NUMBER_LEFT);
 	for (size_t i = 0; !status && i < targets.count; i++)
 		status = export_on(e, targets.item[i], number);
 	free(targets.item);
@@ -371,6 +377,7 @@ const struct verb verb_export = {
 		{ "listen", "ADDRESS:PORT", "use the RDMA CM, as RoCE and iWARP need", true },
 		{ "target", "TARGET", "use this existing target", true },
 		{ "read-only", NULL, "these hosts may not write", false },
+		OPTION_WRITABLE,
 		OPTION_SIZE,
 		EDIT_OPTIONS
 	},

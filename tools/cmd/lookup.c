@@ -116,32 +116,43 @@ struct lun *lookup_lun(const struct target *target, const char *word)
 	return NULL;
 }
 
-struct acl *lookup_acl(const struct target *target, const char *word)
+bool find_labelled(const struct target *target, const char *label, struct acls *acls)
+{
+	size_t before = acls->count;
+
+	vec_for_each(acl, &target->acls)
+		if (label && str_eq(attrs_get(&acl->attrs, "label"), label))
+			*vec_push(acls) = acl;
+	return acls->count > before;
+}
+
+int lookup_acls(const struct target *target, const char *word, struct acls *acls)
 {
 	struct strings choices = {};
 	struct acl *found = NULL;
 	struct host host;
 
-	vec_for_each(acl, &target->acls) {
-		if (!str_eq(attrs_get(&acl->attrs, "label"), word) && !str_eq(acl->dir, word))
-			continue;
-		if (found) {
-			fail("several hosts are labelled \"%s\"; give one as 'srptctl acl list' shows it",
-			     word);
-			return NULL;
-		}
-		found = acl;
-	}
+	if (find_labelled(target, word, acls))
+		return EXIT_OK;
+	vec_for_each(acl, &target->acls)
+		if (str_eq(acl->dir, word))
+			found = acl;
 	if (!found && host_parse(word, &host))
 		found = acl_find_host(target, &host);
 	if (!found && id_parse(word, &host.id))
 		found = acl_find_host(target, &host);
-	if (found)
-		return found;
-	vec_for_each(acl, &target->acls)
-		*vec_push(&choices) = acl_title(acl);
+	if (found) {
+		*vec_push(acls) = found;
+		return EXIT_OK;
+	}
+	vec_for_each(acl, &target->acls) {
+		__autofree char *title = acl_title(acl);
+
+		if (!strings_has(&choices, title))
+			strings_add(&choices, title);
+	}
 	fail_in_target(target, "host", word, &choices);
-	return NULL;
+	return EXIT_FAILED;
 }
 
 int parse_number(const struct args *args, const char *what, const char *text, uint64_t max,
@@ -189,60 +200,4 @@ int parse_settings(const struct args *args, size_t first, const struct attr_def 
 	for (size_t i = first; !status && i < args->operands.count; i++)
 		status = parse_setting(args, arg_operand(args, i), table, NULL, attrs);
 	return status;
-}
-
-/* A label alone stands for the host that already has it. */
-static struct acl *find_labelled(const struct target *target, const char *label)
-{
-	vec_for_each(acl, &target->acls)
-		if (str_eq(attrs_get(&acl->attrs, "label"), label))
-			return acl;
-	return NULL;
-}
-
-int allow_host(const struct args *args, struct target *target, const char *word, struct acl **acl)
-{
-	const char *equals = strrchr(word, '=');
-	__autofree char *label = equals ? xstrndup(word, equals - word) : NULL;
-	__autofree char *text = text_trim(equals ? equals + 1 : word);
-	struct host host, existing;
-
-	if (!host_parse(text, &host)) {
-		*acl = find_labelled(target, word);
-		return *acl ? EXIT_OK :
-			      usage_error(args, "\"%s\" is no host; expected " HOST_EXPECTED, text);
-	}
-	acl_add_host(target, &host);
-	*acl = acl_find_host(target, &host);
-	/* A GUID's ACL also admits the port ID that shares its name, but not the reverse. */
-	if (!acl_to_host(*acl, &existing) ||
-	    (existing.kind != host.kind &&
-	     (existing.kind != HOST_GUID || host.kind != HOST_PORT_ID)))
-		return fail("the ACL for %s would be named %s, like one that means something else; change that one's \"match\" with 'srptctl acl set', or remove it",
-			    text, (*acl)->id);
-	return label ? set_attr(args, attr_find(acl_attrs, "label"), label, &(*acl)->attrs) :
-	       EXIT_OK;
-}
-
-void warn_if_shared(const char *word)
-{
-	const char *equals = strrchr(word, '=');
-	const char *text = equals ? equals + 1 : word;
-	struct host host;
-
-	if (host_parse(text, &host) && host.kind == HOST_SUBNET && host.subnet.prefix_len < 128)
-		warning("the hosts in %s share one ACL, so reservations cannot fence one from another; in a cluster, allow each by its address",
-			text);
-}
-
-void map_lun(struct acl *acl, const struct lun *lun, bool read_only)
-{
-	struct mapping *mapping = mapping_find_lun(acl, lun->number);
-	uint64_t number = lun->number;
-
-	if (mapping)
-		mapping->read_only = read_only;
-	else
-		while (!mapping_add(acl, number, lun->number, read_only))
-			number++;
 }

@@ -14,6 +14,11 @@ struct targets {
 	size_t count;
 };
 
+struct acls {
+	struct acl **item;
+	size_t count;
+};
+
 /* Adds those that @word names: a label, an ID with an optional /TPG, or "all". */
 int lookup_targets(const struct model *model, const char *word, struct targets *targets);
 /* Calls @fn for each wanted target that the first operand names, until one fails. */
@@ -23,8 +28,10 @@ int edit_targets(const struct args *args, int (*fn)(struct edit *edit, struct ta
 struct backstore *lookup_backstore(const struct model *model, const char *name, bool any);
 /* Finds a LUN by its number or by its backstore's name. */
 struct lun *lookup_lun(const struct target *target, const char *word);
-/* By label, host or ID. */
-struct acl *lookup_acl(const struct target *target, const char *word);
+/* Adds the ACLs of a host: all that have the label @word, or the one with that host or ID. */
+int lookup_acls(const struct target *target, const char *word, struct acls *acls);
+/* Adds those that have @label, which may be NULL, and returns whether there were any. */
+bool find_labelled(const struct target *target, const char *label, struct acls *acls);
 
 int parse_number(const struct args *args, const char *what, const char *text, uint64_t max,
 		 uint64_t *value);
@@ -34,11 +41,5 @@ int parse_setting(const struct args *args, const char *setting, const struct att
 /* The same for each operand from @first on. */
 int parse_settings(const struct args *args, size_t first, const struct attr_def *table,
 		   struct attrs *attrs);
-/* Finds or makes the ACL for [LABEL=]HOST. */
-int allow_host(const struct args *args, struct target *target, const char *word, struct acl **acl);
-/* Warns if [LABEL=]HOST stands for several machines. */
-void warn_if_shared(const char *word);
-/* Gives a host a LUN, under the target's number for it if that is free. */
-void map_lun(struct acl *acl, const struct lun *lun, bool read_only);
 
 #endif

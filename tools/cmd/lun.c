@@ -2,31 +2,84 @@
 /* The "lun" verbs, which put disks on a target and give them to hosts. */
 #include <inttypes.h>
 
+#include "cmd/access.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
+#include "plan/numbers.h"
 
-static int map_new_lun(const struct args *args, struct target *target, const struct lun *lun)
+static int refuse_unasked(const struct target *whole, const struct target *target)
 {
-	bool read_only = arg_flag(args, "read-only");
+	__autofree char *title = target_title(target);
+	__autofree char *joined = NULL;
+	struct strings choices = {};
+
+	vec_for_each(acl, &target->acls) {
+		__autofree char *host = acl_title(acl);
+		__autofree char *word = shell_word(host);
+		__autofree char *choice = xasprintf("--host %s, ", word);
+
+		if (!strings_has(&choices, choice))
+			strings_add(&choices, choice);
+	}
+	joined = strings_join(&choices, "");
+	strings_free(&choices);
+	list_access(whole);
+	return fail("not every host of target %s has every LUN alike, so say who gets this one: %s--all-hosts or --unmapped, and --read-only if they may not write",
+		    title, joined);
+}
+
+/* Adds a word for each host that is to get a new LUN. */
+static int choose_hosts(struct edit *edit, const struct target *target, struct strings *hosts)
+{
+	const struct args *args = edit->args;
+	const struct target *whole;
+
+	if (arg_flag(args, "host") + arg_flag(args, "all-hosts") + arg_flag(args, "unmapped") > 1)
+		return usage_error(args, "--host, --all-hosts and --unmapped contradict each other");
+	arg_values(args, "host", hosts);
+	if (hosts->count || arg_flag(args, "unmapped"))
+		return check_not_open(edit, target);
+	/* Hosts without an ACL have all LUNs alike, so none can be read-only for them alone. */
+	if (arg_flag(args, "read-only") && attrs_get(&target->attrs, "demo_mode_write_protect") &&
+	    check_not_open(edit, target))
+		return EXIT_FAILED;
+	whole = target_find(edit_whole(edit), target->id, target->tpg);
+	if (!arg_flag(args, "all-hosts") && target->acls.count &&
+	    !everyone_has_all(edit_whole(edit), whole, NULL, !arg_flag(args, "read-only")))
+		return refuse_unasked(whole, target);
+	vec_for_each(acl, &target->acls)
+		strings_add(hosts, attrs_get(&acl->attrs, "label") ?: acl->dir);
+	return EXIT_OK;
+}
+
+static int map_new_lun(struct edit *edit, const struct target *target, const struct lun *lun)
+{
 	struct strings hosts = {};
-	int status = EXIT_OK;
+	int status = choose_hosts(edit, target, &hosts);
 
-	arg_values(args, "host", &hosts);
-	if (hosts.count && arg_flag(args, "unmapped"))
-		status = usage_error(args, "--host and --unmapped contradict each other");
-	if (!hosts.count && !arg_flag(args, "unmapped"))
-		vec_for_each(acl, &target->acls)
-			map_lun(acl, lun, read_only);
-	vec_for_each(host, &hosts) {
-		struct acl *acl = status ? NULL : lookup_acl(target, *host);
+	for (size_t i = 0; !status && i < hosts.count; i++) {
+		struct acls acls = {};
 
-		if (acl)
-			map_lun(acl, lun, read_only);
-		else if (!status)
-			status = EXIT_FAILED;
+		status = lookup_acls(target, hosts.item[i], &acls) ?:
+			 give_lun(edit, target, &acls, lun, NO_NUMBER);
+		free(acls.item);
 	}
 	strings_free(&hosts);
 	return status;
+}
+
+/* A disk gets the same number on all the targets that the verb names. */
+static int choose_number(struct edit *edit, const struct backstore *b, uint64_t *number)
+{
+	const struct args *args = edit->args;
+	struct targets targets = {};
+
+	if (arg_flag(args, "lun"))
+		return parse_number(args, "--lun", arg_value(args, "lun"), MAX_LUN, number);
+	lookup_targets(&edit->wanted, arg_operand(args, 0), &targets);
+	*number = history_lun_number(&edit->history, targets.item, targets.count, b);
+	free(targets.item);
+	return *number == NO_NUMBER ? fail(NO_NUMBER_LEFT) : EXIT_OK;
 }
 
 static void set_group(struct lun *lun, const char *group)
@@ -40,8 +93,9 @@ static int add(struct edit *edit, struct target *target)
 	const struct args *args = edit->args;
 	const struct backstore *b = lookup_backstore(&edit->wanted, arg_operand(args, 1), true);
 	__autofree char *title = target_title(target);
-	uint64_t number = 0;
+	uint64_t number;
 	struct lun *lun;
+	int status;
 
 	if (!b)
 		return EXIT_FAILED;
@@ -51,18 +105,16 @@ static int add(struct edit *edit, struct target *target)
 	if (lun)
 		return fail("target %s has %s as LUN %" PRIu64 " already; 'srptctl lun map' gives it to a host",
 			    title, b->name, lun->number);
-	while (lun_find(target, number))
-		number++;
-	if (arg_flag(args, "lun") &&
-	    parse_number(args, "--lun", arg_value(args, "lun"), MAX_LUN, &number))
-		return EXIT_USAGE;
+	status = choose_number(edit, b, &number);
+	if (status)
+		return status;
 	lun = lun_add(target, number);
 	if (!lun)
 		return fail("target %s has a LUN %" PRIu64 " already; choose another", title,
 			    number);
 	lun->backstore = xstrdup(b->name);
 	set_group(lun, arg_value(args, "alua-group"));
-	return map_new_lun(args, target, lun);
+	return map_new_lun(edit, target, lun);
 }
 
 static int run_add(const struct args *args)
@@ -73,11 +125,12 @@ static int run_add(const struct args *args)
 const struct verb verb_lun_add = {
 	.name = "lun add",
 	.operands = "TARGET BACKSTORE",
-	.summary = "Add a LUN, by default for all the target's hosts",
+	.summary = "Add a LUN, and give it to hosts",
 	.options = (const struct verb_option[]){
-		{ "lun", "NUMBER", "its number; by default the lowest free one", false },
+		{ "lun", "NUMBER", "its number; by default one that no other disk has had", false },
 		{ "alua-group", "GROUP", "put it in this ALUA group", false },
 		{ "host", "HOST", "give it only to this host", true },
+		{ "all-hosts", NULL, "give it to every host", false },
 		{ "unmapped", NULL, "give it to no host yet", false },
 		{ "read-only", NULL, "the hosts may not write to it", false },
 		EDIT_OPTIONS
@@ -141,36 +194,20 @@ const struct verb verb_lun_remove = {
 	.run = run_remove,
 };
 
-static bool unmap_lun(struct acl *acl, const struct lun *lun)
-{
-	size_t before = acl->mappings.count;
-	struct mapping *mapping;
-
-	while ((mapping = mapping_find_lun(acl, lun->number)))
-		mapping_remove(acl, mapping);
-	return acl->mappings.count < before;
-}
-
 static int map(struct edit *edit, struct target *target)
 {
 	const struct args *args = edit->args;
-	struct acl *acl = lookup_acl(target, arg_operand(args, 1));
-	const struct lun *lun = acl ? lookup_lun(target, arg_operand(args, 2)) : NULL;
-	uint64_t number;
+	uint64_t number = NO_NUMBER;
+	struct acls acls = {};
+	int status = lookup_acls(target, arg_operand(args, 1), &acls);
+	const struct lun *lun = status ? NULL : lookup_lun(target, arg_operand(args, 2));
 
-	if (!lun)
-		return EXIT_FAILED;
-	if (!arg_flag(args, "as")) {
-		map_lun(acl, lun, arg_flag(args, "read-only"));
-		return EXIT_OK;
-	}
-	if (parse_number(args, "--as", arg_value(args, "as"), MAX_LUN, &number))
-		return EXIT_USAGE;
-	unmap_lun(acl, lun);
-	if (!mapping_add(acl, number, lun->number, arg_flag(args, "read-only")))
-		return fail("the host has another disk as LUN %" PRIu64 "; unmap that first",
-			    number);
-	return EXIT_OK;
+	if (lun && arg_flag(args, "as"))
+		status = parse_number(args, "--as", arg_value(args, "as"), MAX_LUN, &number);
+	if (!status)
+		status = lun ? give_lun(edit, target, &acls, lun, number) : EXIT_FAILED;
+	free(acls.item);
+	return status;
 }
 
 static int run_map(const struct args *args)
@@ -185,6 +222,7 @@ const struct verb verb_lun_map = {
 	.options = (const struct verb_option[]){
 		{ "as", "NUMBER", "the number under which the host sees it", false },
 		{ "read-only", NULL, "the host may not write to it", false },
+		OPTION_WRITABLE,
 		EDIT_OPTIONS
 	},
 	.min_operands = 3,
@@ -194,12 +232,17 @@ const struct verb verb_lun_map = {
 
 static int unmap(struct edit *edit, struct target *target)
 {
-	struct acl *acl = lookup_acl(target, arg_operand(edit->args, 1));
-	const struct lun *lun = acl ? lookup_lun(target, arg_operand(edit->args, 2)) : NULL;
+	struct acls acls = {};
+	int status = lookup_acls(target, arg_operand(edit->args, 1), &acls);
+	const struct lun *lun = status ? NULL : lookup_lun(target, arg_operand(edit->args, 2));
+	bool had = false;
 
+	for (size_t i = 0; lun && i < acls.count; i++)
+		had |= take_lun(acls.item[i], lun);
+	free(acls.item);
 	if (!lun)
 		return EXIT_FAILED;
-	if (!unmap_lun(acl, lun))
+	if (!had)
 		return fail("the host does not have the target's LUN %" PRIu64 " (%s); 'srptctl acl list' shows what it has",
 			    lun->number, lun->backstore);
 	return EXIT_OK;
@@ -222,19 +265,20 @@ const struct verb verb_lun_unmap = {
 
 static void add_row(struct table *table, const struct target *target, const struct lun *lun)
 {
-	char *hosts = NULL;
+	struct strings hosts = {};
 
 	vec_for_each(acl, &target->acls) {
 		__autofree char *host = mapping_find_lun(acl, lun->number) ? acl_title(acl) : NULL;
 
-		if (host)
-			str_append(&hosts, "%s%s", hosts ? ", " : "", host);
+		if (host && !strings_has(&hosts, host))
+			strings_add(&hosts, host);
 	}
 	table_take(table, target_title(target));
 	table_cell(table, "%" PRIu64, lun->number);
 	table_text(table, lun->backstore);
 	table_text(table, lun->alua_group);
-	table_take(table, hosts);
+	table_take(table, hosts.count ? strings_join(&hosts, ", ") : NULL);
+	strings_free(&hosts);
 }
 
 static int list(struct view *view)

@@ -5,9 +5,12 @@
 #include <unistd.h>
 
 #include "cmd/newdisk.h"
+#include "file/store.h"
+#include "kernel/file_id.h"
 #include "kernel/storage.h"
 #include "model/derive.h"
 #include "output.h"
+#include "plan/resolve.h"
 #include "util/size.h"
 
 int parse_size(const struct args *args, const char *text, uint64_t *bytes)
@@ -52,6 +55,84 @@ static char *absolute_path(const char *path)
 
 	return real ? xasprintf("%s/%s", str_eq(real, "/") ? "" : real, basename(path)) :
 		      xstrdup(path);
+}
+
+static const struct backstore *saved_disk_at(const struct edit *edit, const char *path,
+					     struct storage *storage)
+{
+	if (!path || storage_probe(path, storage, NULL))
+		return NULL;
+	vec_for_each(saved, &edit->saved.kept.backstores)
+		if (!backstore_find(&edit->live, saved->name) &&
+		    resolve_describes(saved, storage, path))
+			return saved;
+	return NULL;
+}
+
+struct backstore *revive_disk(struct edit *edit, const char *path)
+{
+	struct storage storage;
+	const struct backstore *saved = saved_disk_at(edit, path, &storage);
+	struct backstore *b = saved ? backstore_add(&edit->wanted, saved->name) : NULL;
+
+	if (!b)
+		return NULL;
+	backstore_copy(b, saved);
+	b->storage = storage;
+	if (!storage_is_at(&storage, b->path)) {
+		free(b->path);
+		b->path = absolute_path(path);
+	}
+	return b;
+}
+
+/*
+ * A script may build a saved disk again while that is not running, and it keeps its
+ * serial then. But the next save could not keep two disks of one name, or one of two.
+ */
+static int match_saved(const struct edit *edit, struct backstore *b, const char *path)
+{
+	const struct backstore *namesake = backstore_find(&edit->saved.kept, b->name);
+	struct storage storage;
+	const struct backstore *same = saved_disk_at(edit, path, &storage);
+
+	if (!path && namesake && namesake->type == BACKSTORE_RAMDISK)
+		same = namesake;
+	if (same && same != namesake)
+		return fail("%s is the saved disk \"%s\", which is not running; use that name, or forget it with 'srptctl unexport %s'",
+			    path, same->name, same->name);
+	if (same != namesake)
+		return fail("a saved disk that is not running is called \"%s\"; choose another name, or forget that one with 'srptctl unexport %s'",
+			    b->name, b->name);
+	if (same && !b->serial)
+		b->serial = xstrdup(same->serial);
+	return EXIT_OK;
+}
+
+/*
+ * The serial that follows from the name alone belongs to the first disk that was
+ * served under it. A later one with that name gets a serial of its own.
+ */
+static void avoid_taken_serial(const struct edit *edit, struct backstore *b)
+{
+	bool has_id = b->device_id && !str_eq(b->device_id, FILE_ID_PATH);
+	__autofree char *seed = xasprintf("%s/%s", b->name, has_id ? b->device_id : b->path ?: "");
+	__autofree char *plain = derive_serial(b->name);
+	__autofree char *own = derive_serial(seed);
+	struct known_devices known = {};
+	const char *owner;
+
+	if (!plain)
+		return;
+	known_devices_read(&known);
+	owner = known_serial_id(&known, plain);
+	if (known_serial_id(&known, own) || history_serial_is_taken(&edit->history, plain, b) ||
+	    (owner && !device_id_is_weak(owner) &&
+	     !(b->storage.dev && storage_has_id(&b->storage, b->path, owner))))
+		b->serial = xstrdup(own);
+	else
+		b->serial = xstrdup(plain);
+	known_devices_free(&known);
 }
 
 /*
@@ -114,5 +195,11 @@ int new_disk(struct edit *edit, const char *name, const char *path, struct backs
 		return EXIT_USAGE;
 	if (b->type == BACKSTORE_RAMDISK ? !!path : !path)
 		return usage_error(edit->args, "give either a path, or --type ramdisk and --size");
-	return path ? attach_path(edit, b, path) : EXIT_OK;
+	if (match_saved(edit, b, path) || (path && attach_path(edit, b, path)))
+		return EXIT_FAILED;
+	if (path && !storage_probe(b->path, &b->storage, NULL) && b->storage.inode)
+		b->device_id = file_id(b->path);
+	if (!b->serial)
+		avoid_taken_serial(edit, b);
+	return EXIT_OK;
 }

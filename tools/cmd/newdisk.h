@@ -10,6 +10,8 @@
 int parse_size(const struct args *args, const char *text, uint64_t *bytes);
 /* The wanted backstore of ours, or anyone's, that has the storage at @path. */
 struct backstore *backstore_at(const struct model *model, const char *path);
+/* If the storage at @path is a saved disk that is not running, adds it as it was saved. */
+struct backstore *revive_disk(struct edit *edit, const char *path);
 /* Adds a backstore for @path, NULL for a ramdisk, as --type, --size and --serial say. */
 int new_disk(struct edit *edit, const char *name, const char *path, struct backstore **added);
 

@@ -113,7 +113,7 @@ static void print_records(struct listing *listing, const struct records *records
 				putchar('\n');
 			print_record(record, &remedy);
 		}
-		free(remedy.command);
+		remedy_free(&remedy);
 	}
 	if (listing->json && !listing->follow) {
 		json_print_and_free(document);

@@ -2,7 +2,9 @@
 /* Chooses the command that would fix a failed login or a lost channel. */
 #include <inttypes.h>
 
+#include "cmd/access.h"
 #include "cmd/remedy.h"
+#include "cmd/show.h"
 #include "cmd/target_query.h"
 #include "output.h"
 #include "srpt_causes.h"
@@ -12,6 +14,7 @@
 
 struct incident {
 	const struct record *record;
+	const struct model *live;
 	const struct target *target;
 	const char *operand;		/* the word that names @target in a command */
 	struct remedy *remedy;
@@ -22,7 +25,7 @@ static __printf(3, 4) void offer(const struct incident *incident, const char *ef
 {
 	va_list ap;
 
-	incident->remedy->effect = effect;
+	incident->remedy->effect = xstrdup(effect);
 	va_start(ap, fmt);
 	incident->remedy->command = xvasprintf(fmt, ap);
 	va_end(ap);
@@ -44,12 +47,44 @@ static bool list_has(const char *list, const char *item)
 	return found;
 }
 
+/* Ends the effect of a command that lets a host in through an existing ACL. */
+static void name_luns(const struct incident *incident, const struct acl *acl)
+{
+	__autofree char *luns = show_mappings(incident->target, acl);
+
+	str_append(&incident->remedy->effect, ", to %s%s", luns ? "the LUNs " : "no LUN yet",
+		   luns ?: "");
+}
+
+/*
+ * The command names each LUN, so that it gives no other if it is run later. It names
+ * any only if all hosts share them all, since nobody can know whose this one is.
+ */
+static void add_acl(const struct incident *incident, const struct host *host)
+{
+	const struct target *target = incident->target;
+	__autofree char *text = host_format(host);
+	__autofree char *options = NULL;
+
+	if (everyone_has_all(incident->live, target, NULL, true)) {
+		vec_for_each(lun, &target->luns) {
+			__autofree char *word = lun_operand(lun);
+
+			str_append(&options, " --lun %s", word);
+		}
+	}
+	offer(incident, options ?
+	      "gives this host the LUNs that it names, as every other host has them" :
+	      "lets this host log in, without a LUN; give it its own with 'srptctl lun map'",
+	      "srptctl acl add %s %s%s", incident->operand, text, options ?: " --unmapped");
+}
+
 /*
  * The host is allowed by its GUID, since srp_daemon gives it another extension
  * for each target port.  An ACL made from the GUID by hand has the very name
  * that this one needs, and lacks only the wider match.
  */
-static void allow_host(const struct incident *incident)
+static void admit_host(const struct incident *incident)
 {
 	const char *initiator = detail(incident, "initiator");
 	struct host host, other;
@@ -60,7 +95,7 @@ static void allow_host(const struct incident *incident)
 		return;
 	host = (struct host){ .kind = HOST_GUID, .id.low = id.low };
 	same_name = acl_find_host(incident->target, &host);
-	incident->remedy->fixed = attrs_get(&incident->target->attrs, "generate_node_acls");
+	incident->remedy->fixed = target_is_open(incident->target);
 	vec_for_each(acl, &incident->target->acls)
 		if (acl_to_host(acl, &other) &&
 		    host_covers(&other, initiator, detail(incident, "peer")))
@@ -68,16 +103,15 @@ static void allow_host(const struct incident *incident)
 	if (incident->remedy->fixed)
 		return;
 
-	if (same_name && !attrs_get(&same_name->attrs, "match"))
+	if (same_name && !attrs_get(&same_name->attrs, "match")) {
 		offer(incident, "lets this host's ACL admit it with any extension",
 		      "srptctl acl set %s %s match=guid", incident->operand, same_name->id);
-	else if (same_name || !id.low)
-		offer(incident, "gives this initiator port every LUN of the target",
-		      "srptctl acl add %s 0x%016" PRIx64 "%016" PRIx64, incident->operand, id.high,
-		      id.low);
-	else
-		offer(incident, "gives this host every LUN of the target",
-		      "srptctl acl add %s 0x%016" PRIx64, incident->operand, id.low);
+		name_luns(incident, same_name);
+		return;
+	}
+	if (same_name || !id.low)
+		host = (struct host){ .kind = HOST_PORT_ID, .id = id };
+	add_acl(incident, &host);
 }
 
 static void allow_source(const struct incident *incident)
@@ -96,6 +130,8 @@ static void allow_source(const struct incident *incident)
 			offer(incident, "lets the ACL admit its host from there too",
 			      "srptctl acl set %s %s source=%s%s%s", incident->operand, acl->id,
 			      sources ?: "", sources ? "," : "", peer);
+		if (incident->remedy->command)
+			name_luns(incident, acl);
 		return;
 	}
 }
@@ -182,8 +218,11 @@ static void raise_iu_limit(const struct incident *incident)
 {
 	uint64_t wanted = record_u64(incident->record, "got");
 
+	/* Below the default, the printed login lines have the limit in them. */
+	if (read_parameter("srp_max_req_size") < SRPT_REQ_SIZE_DEFAULT)
+		show_logins(incident);
 	/* The module would refuse to load with more. */
-	if (wanted <= SRPT_REQ_SIZE_MAX)
+	else if (wanted <= SRPT_REQ_SIZE_MAX)
 		offer(incident, "takes effect when the module is next loaded",
 		      "echo options ib_srpt srp_max_req_size=%" PRIu64 " >> /etc/modprobe.d/ib_srpt.conf",
 		      wanted);
@@ -226,7 +265,7 @@ static const struct {
 	void (*find)(const struct incident *incident);
 	bool needs_target;
 } remedies[] = {
-	{ SRPT_CAUSE_NO_ACL, allow_host, true },
+	{ SRPT_CAUSE_NO_ACL, admit_host, true },
 	{ SRPT_CAUSE_WRONG_SOURCE, allow_source, true },
 	{ SRPT_CAUSE_DISABLED, enable_target, true },
 	{ SRPT_CAUSE_WRONG_PARTITION, add_partition, true },
@@ -251,7 +290,7 @@ static const struct {
 
 void remedy_find(struct remedy *remedy, const struct record *record, const struct model *live)
 {
-	struct incident incident = { .record = record, .remedy = remedy };
+	struct incident incident = { .record = record, .live = live, .remedy = remedy };
 	__autofree char *dir = xasprintf("%s/%s", detail(&incident, "target"),
 					 detail(&incident, "tpg"));
 	__autofree char *operand = NULL;
@@ -267,4 +306,10 @@ void remedy_find(struct remedy *remedy, const struct record *record, const struc
 		if (record_is(record, "cause", srpt_causes[remedies[i].cause].key) &&
 		    (incident.target || !remedies[i].needs_target))
 			remedies[i].find(&incident);
+}
+
+void remedy_free(struct remedy *remedy)
+{
+	free(remedy->command);
+	free(remedy->effect);
 }

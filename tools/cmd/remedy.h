@@ -9,10 +9,11 @@
 struct remedy {
 	const struct target *target;	/* NULL if none was chosen, or it has gone */
 	char *command;			/* for a shell on this host, or NULL */
-	const char *effect;		/* what @command does */
+	char *effect;			/* what @command does */
 	bool fixed;			/* the configuration has been mended since */
 };
 
 void remedy_find(struct remedy *remedy, const struct record *record, const struct model *live);
+void remedy_free(struct remedy *remedy);
 
 #endif

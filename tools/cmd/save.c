@@ -1,23 +1,62 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The "save" verb. */
+#include <unistd.h>
+
 #include "cmd/edit.h"
 #include "cmd/saved.h"
 #include "cmd/verbs.h"
+#include "file/history_file.h"
+#include "kernel/tree.h"
+#include "output.h"
+
+/* Another program may have made what is running, so its files and numbers are noted first. */
+static int save(const struct args *args, const char *path, struct model *live)
+{
+	struct strings errors = {};
+	struct history history;
+	struct saved saved;
+	int status;
+
+	tree_note_files(live, live);
+	saved_read(&saved, live);
+	if (!history_read(&history, &errors)) {
+		history_record(&history, live);
+		history_write(&history, &errors);
+	}
+	warn_with(&errors);
+	status = saved_write(path, arg_flag(args, "force"), &saved, live, &history);
+	history_free(&history);
+	saved_free(&saved);
+	return status;
+}
 
 static int run_save(const struct args *args)
 {
-	int status = take_lock();
+	__autofree char *path = saved_path(arg_operand(args, 0));
+	struct strings errors = {};
+	struct model live;
+	int status;
 
-	return status ? status : saved_write(arg_operand(args, 0), arg_flag(args, "force"), false);
+	if (take_lock())
+		return EXIT_FAILED;
+	if (tree_read(&live, &errors))
+		status = fail_with(&errors);
+	else if (!live.registered && !arg_flag(args, "force") && !str_eq(path, "-") &&
+		 !access(path, F_OK))
+		status = fail("nothing is configured, so there is nothing to save in %s; 'srptctl apply' loads it, and 'srptctl save --force' empties it",
+			      path);
+	else
+		status = save(args, path, &live);
+	model_free(&live);
+	return status;
 }
 
 const struct verb verb_save = {
 	.name = "save",
 	.operands = "[FILE|-]",
-	.summary = "Write the running configuration to a file, keeping the previous one",
+	.summary = "Write the running configuration to a file, keeping the last ten",
 	.options = (const struct verb_option[]){
-		{ "force", NULL, "also if that drops disks that are missing or were never applied",
-		  false },
+		{ "force", NULL, "drop from the file all that is not running", false },
 		{}
 	},
 	.max_operands = 1,

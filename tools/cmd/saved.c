@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Saves the running configuration, and compares it with the saved one. */
-#include <unistd.h>
-
 #include "cmd/saved.h"
 #include "file/file.h"
-#include "file/store.h"
+#include "file/history_file.h"
 #include "kernel/storage.h"
-#include "kernel/tree.h"
 #include "output.h"
-#include "plan/plan.h"
+#include "plan/honesty.h"
+#include "plan/merge.h"
+#include "plan/numbers.h"
 #include "plan/resolve.h"
 #include "util/sys.h"
 #include "verb.h"
@@ -18,57 +17,68 @@ char *saved_path(const char *path)
 	return path ? xstrdup(path) : sys_path(DEFAULT_FILE);
 }
 
-/* What the last apply had to leave out stays in the file that is about to be replaced. */
-static int keep_skipped(struct model *saved, const char *path)
+void saved_keep_notes(const struct saved *saved)
 {
-	struct strings skipped = {}, errors = {};
-	struct model earlier = {};
-	int status = EXIT_OK;
+	struct strings errors = {};
 
-	skipped_read(&skipped);
-	if (skipped.count)
-		file_read(&earlier, path, &errors);
-	vec_for_each(name, &skipped) {
-		const struct backstore *b = backstore_find(&earlier, *name);
+	saved_write_notes(saved, &errors);
+	warn_with(&errors);
+}
 
-		if (backstore_find(saved, *name) || (!b && !errors.count))
-			continue;
-		if (errors.count || !resolve_carry_over(saved, &earlier, b))
-			status = fail("not saved: backstore \"%s\" was left out of the last apply, and cannot be kept in %s because %s; apply again, or drop it with 'srptctl save --force'",
-				      *name, path,
-				      errors.count ? "that file has errors" : "its target is gone");
-		else
-			warning("backstore \"%s\" was left out of the last apply, but stays in the file; 'srptctl save --force' drops it",
-				*name);
+static int keep_pending(struct model *model, const struct saved *saved, const char *path,
+			const struct model *live, const struct history *history)
+{
+	struct strings errors = {};
+	bool named = false;
+
+	strings_extend(&errors, &saved->errors);
+	if (errors.count || merge_pending(model, &saved->kept, history, &errors)) {
+		fail_with(&errors);
+		return fail("not saved, since that would lose what %s has; correct it, or replace it with 'srptctl save --force'",
+			    path);
 	}
-	model_free(&earlier);
-	strings_free(&errors);
-	strings_free(&skipped);
-	return status;
+	vec_for_each(b, &saved->kept.backstores) {
+		if (!saved_is_missing(b, live))
+			continue;
+		print_line("Backstore \"%s\" is not running, but stays in the file until it is unexported.",
+			   b->name);
+		named = true;
+	}
+	if (!named && saved_has_pending(saved))
+		puts("What the file has and is not running stays in it; 'srptctl apply --dry-run' lists that.");
+	return EXIT_OK;
 }
 
 /* These do not stop the save, but the user should hear of them before the next boot. */
-static void warn_before_reboot(const struct model *saved, const char *path, const char *text)
+static void warn_before_reboot(const struct model *model, const char *path, const char *text)
 {
 	struct strings errors = {};
 	struct model parsed;
 
-	vec_for_each(b, &saved->backstores)
+	vec_for_each(b, &model->backstores) {
+		__autofree char *lie = false_setting(b);
+
 		if (b->device_id && device_id_is_weak(b->device_id))
 			warning("%s has no identifier of its own, so it is known only by %s; if that changes, apply will refuse it",
 				b->path, b->device_id);
+		if (b->stale)
+			warning("%s is no longer the file that is being served, so apply will refuse it; see 'srptctl doctor'",
+				b->path);
+		if (lie)
+			warning("apply will refuse backstore \"%s\": %s", b->name, lie);
+	}
 	if (file_parse(&parsed, path, text, strlen(text), &errors))
 		error_add(&errors, "correct this by hand, or apply will refuse the file");
 	warn_with(&errors);
 	model_free(&parsed);
 }
 
-static int write_model(const struct model *saved, const char *path)
+static int write_model(const struct model *model, const char *path)
 {
-	__autofree char *text = file_format(saved);
+	__autofree char *text = file_format(model);
 	struct strings errors = {};
 
-	warn_before_reboot(saved, path, text);
+	warn_before_reboot(model, path, text);
 	if (str_eq(path, "-")) {
 		fputs(text, stdout);
 		return EXIT_OK;
@@ -79,71 +89,53 @@ static int write_model(const struct model *saved, const char *path)
 	return EXIT_OK;
 }
 
-int saved_write(const char *given_path, bool forced, bool edited)
+int saved_write(const char *path, bool exactly, struct saved *saved, const struct model *live,
+		const struct history *history)
 {
-	__autofree char *path = saved_path(given_path);
-	bool careful = !forced && !str_eq(path, "-") && !access(path, F_OK);
-	struct model live, saved = {};
-	struct strings errors = {};
+	struct saved other = {};
+	struct model model;
 	int status = EXIT_OK;
 
-	if (tree_read(&live, &errors))
-		status = fail_with(&errors);
-	else if (careful && !live.registered && !edited)
-		status = fail("nothing is configured, so saving would empty %s; 'srptctl apply' loads it, and 'srptctl save --force' empties it",
-			      path);
-	else
-		resolve_for_saving(&saved, &live);
-	if (!status && careful)
-		status = keep_skipped(&saved, path);
+	resolve_for_saving(&model, live);
+	if (!saved_is_default(path))
+		saved_read_other(&other, saved, path);
+	if (!exactly && !str_eq(path, "-"))
+		status = keep_pending(&model, saved_is_default(path) ? saved : &other, path, live,
+				      history);
 	if (!status)
-		status = write_model(&saved, path);
-	if (!status && forced && !given_path)
-		skipped_write(&(struct strings){});
-	model_free(&saved);
-	model_free(&live);
+		status = write_model(&model, path);
+	if (!status && !str_eq(path, "-")) {
+		saved_note_save(saved, path);
+		saved_keep_notes(saved);
+	}
+	saved_free(&other);
+	model_free(&model);
 	return status;
 }
 
-/*
- * "apply" leaves an ATTR_PROBED attribute alone if the file omits it, but a reboot
- * resets it. So the comparison uses the defaults.
- */
-static void assume_fresh_boot(struct model *saved, const struct model *live)
-{
-	vec_for_each(b, &saved->backstores) {
-		const struct backstore *running = backstore_find(live, b->name);
-
-		if (running)
-			attrs_copy(&b->initial, &running->initial);
-	}
-}
-
-static bool matches_file(const char *path)
-{
-	struct model live = {}, saved = {};
-	struct strings errors = {};
-	struct plan plan = {};
-	bool same = !file_read(&saved, path, &errors) && !tree_read(&live, &errors) &&
-		    !resolve_backstores(&saved, &live, NULL, &errors);
-
-	if (same) {
-		assume_fresh_boot(&saved, &live);
-		same = !plan_make(&plan, &live, &saved, &errors) && !plan.steps.count;
-	}
-	plan_free(&plan);
-	model_free(&saved);
-	model_free(&live);
-	strings_free(&errors);
-	return same;
-}
-
-void saved_report(const char *applied)
+void saved_report(const struct saved *saved, const struct model *live)
 {
 	__autofree char *path = saved_path(NULL);
 
-	if (str_eq(applied, path) || matches_file(path))
-		print_line("This is the configuration saved in %s.", path);
-	else
+	if (saved_differs(saved, live))
 		puts("Not saved: run 'srptctl save' to keep this after a reboot.");
+	else if (saved_has_pending(saved))
+		print_line("%s has more than is running; 'srptctl apply' starts the rest.", path);
+	else if (saved->exists)
+		print_line("This is the configuration saved in %s.", path);
+}
+
+int saved_try(struct model *file, const struct model *live, struct plan *plan,
+	      struct strings *errors)
+{
+	struct history history;
+	int err = history_read(&history, errors);
+
+	history_record(&history, live);
+	if (resolve_backstores(file, live, NULL, errors) ||
+	    numbers_check(file, live, &history, NULL, errors) ||
+	    plan_make(plan, live, file, errors))
+		err = -1;
+	history_free(&history);
+	return err;
 }

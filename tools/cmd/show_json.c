@@ -75,6 +75,7 @@ void json_add_backstore(struct json_object *array, const struct backstore *backs
 	json_add_bool(object, "async", backstore->async);
 	json_add_bool(object, "nullio", backstore->nullio);
 	json_add_bool(object, "exported", backstore->exported);
+	json_add_bool(object, "file_replaced", backstore->stale);
 	json_add_text(object, "shared_with", backstore->other_fabric);
 	if (external)
 		json_add_object(object, "settings");

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The "status" verb, which draws each target as a tree. */
 #include <inttypes.h>
+#include <unistd.h>
 
+#include "cmd/saved.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 
@@ -110,7 +112,7 @@ static void add_hosts(struct nodes *nodes, const struct view *view, const struct
 			node->alert = "no LUNs; give it one with 'srptctl lun map'";
 		add_sessions(nodes, view, target, acl);
 	}
-	if (attrs_get(&target->attrs, "generate_node_acls"))
+	if (target_is_open(target))
 		add_node(nodes, 0, "any other host: ")->alert =
 			attrs_get(&target->attrs, "demo_mode_write_protect") ?
 			"every LUN, read-write" : "every LUN, read-only";
@@ -146,10 +148,12 @@ static void print_target(const struct view *view, const struct target *target)
 			add_node(&nodes, 0, "%s: %s", reach[i],
 				 attrs_get(&target->attrs, reach[i]));
 	vec_for_each(lun, &target->luns) {
-		__autofree char *text =
-			describe_backstore(backstore_find(&view->model, lun->backstore));
+		const struct backstore *b = backstore_find(&view->model, lun->backstore);
+		__autofree char *text = describe_backstore(b);
+		struct node *node = add_node(&nodes, 0, "LUN %" PRIu64 ": %s", lun->number, text);
 
-		add_node(&nodes, 0, "LUN %" PRIu64 ": %s", lun->number, text);
+		if (b->stale)
+			node->alert = "; the file was deleted or replaced, see 'srptctl doctor'";
 	}
 	if (!target->luns.count)
 		add_node(&nodes, 0, "no LUNs: ")->alert = "add one with 'srptctl lun add'";
@@ -188,6 +192,47 @@ static void print_status(const struct view *view, const struct rdma_ports *ports
 	}
 }
 
+static void print_alert(const char *word, const char *text)
+{
+	print_coloured(COLOUR_YELLOW, word);
+	print_line(": %s", text);
+}
+
+static void print_saved(const struct saved *saved, const struct model *live)
+{
+	bool unsaved = saved_differs(saved, live), pending = saved_has_pending(saved);
+
+	if (unsaved || pending || saved->errors.count)
+		putchar('\n');
+	vec_for_each(b, &saved->kept.backstores) {
+		__autofree char *text = NULL;
+
+		if (!saved_is_missing(b, live))
+			continue;
+		text = xasprintf("%s%s%s is saved but not running; 'srptctl doctor' says why",
+				 b->name, b->path ? ", " : "", b->path ?: "");
+		print_alert("missing", text);
+		pending = false;
+	}
+	if (pending)
+		print_alert("not applied", "the saved file has more; see 'srptctl apply --dry-run'");
+	if (saved->errors.count)
+		print_alert("invalid", "the saved file has errors; 'srptctl check' lists them");
+	else if (unsaved)
+		print_alert("unsaved changes", "a reboot loses them, unless you run 'srptctl save'");
+}
+
+static void json_saved(struct json_object *document, const struct saved *saved,
+		       const struct model *live)
+{
+	struct json_object *array = json_add_array(document, "missing_disks");
+
+	vec_for_each(b, &saved->kept.backstores)
+		if (saved_is_missing(b, live))
+			json_add_text(array, NULL, b->name);
+	json_add_bool(document, "unsaved_changes", saved_differs(saved, live));
+}
+
 static void json_status(const struct view *view, const struct rdma_ports *ports)
 {
 	static const char *const drivers[] = {
@@ -218,19 +263,28 @@ static void json_status(const struct view *view, const struct rdma_ports *ports)
 static int show_status(struct view *view)
 {
 	struct rdma_ports ports = {};
+	struct saved saved;
 
 	rdma_ports_read(&ports);
-	if (view->json)
+	saved_read(&saved, &view->model);
+	if (view->json) {
 		json_status(view, &ports);
-	else
+		json_saved(view->json, &saved, &view->model);
+	} else {
 		print_status(view, &ports);
+		print_saved(&saved, &view->model);
+	}
+	saved_free(&saved);
 	rdma_ports_free(&ports);
 	return EXIT_OK;
 }
 
 static int run_status(const struct args *args)
 {
-	return show_run(args, 0, show_status);
+	__autofree char *path = saved_path(NULL);
+
+	/* The backstores' settings are needed only to compare them with the file. */
+	return show_run(args, access(path, F_OK) ? 0 : VIEW_SETTINGS, show_status);
 }
 
 const struct verb verb_status = {

@@ -3,7 +3,6 @@
 #include "cmd/lookup.h"
 #include "cmd/newdisk.h"
 #include "cmd/verbs.h"
-#include "file/store.h"
 #include "output.h"
 
 /* With @prune, hosts and a target go too if this disk was all that they had. */
@@ -20,27 +19,13 @@ static void unexport_from(struct model *model, struct target *target, const char
 
 			/* On an open target, an empty ACL is what keeps its host from the rest. */
 			if (acl->mappings.count == 1 && mapping_find_lun(acl, lun->number) &&
-			    (target->luns.count == 1 ||
-			     !attrs_get(&target->attrs, "generate_node_acls")))
+			    (target->luns.count == 1 || !target_is_open(target)))
 				acl_remove(target, acl);
 		}
 		lun_remove(target, lun);
 	}
 	if (prune && !target->luns.count && !target->acls.count)
 		target_remove(model, target);
-}
-
-/* A host that has no other disk now may be waiting for one that the last apply left out. */
-static bool disks_are_missing(const struct model *model)
-{
-	struct strings skipped = {};
-	bool missing = false;
-
-	skipped_read(&skipped);
-	vec_for_each(name, &skipped)
-		missing |= !backstore_find(model, *name);
-	strings_free(&skipped);
-	return missing;
 }
 
 static void note_ramdisk(struct edit *edit)
@@ -60,7 +45,15 @@ static struct backstore *find_disk(const struct model *model, const char *word)
 	vec_for_each(other, &model->backstores)
 		if (!b && str_eq(other->path, word))
 			b = other;
-	return b && backstore_is_ours(b) ? b : NULL;
+	return b && (!b->dir || backstore_is_ours(b)) ? b : NULL;
+}
+
+static void note_forgotten(struct edit *edit)
+{
+	const struct backstore *b = find_disk(&edit->saved.kept, arg_operand(edit->args, 0));
+
+	print_line("Disk %s was not running; the next save drops it.", b->name);
+	saved_note_removal(&edit->saved, b->name);
 }
 
 static int unexport(struct edit *edit)
@@ -68,8 +61,13 @@ static int unexport(struct edit *edit)
 	const char *word = arg_operand(edit->args, 0);
 	struct model *model = &edit->wanted;
 	struct backstore *b = find_disk(model, word);
-	bool prune = !disks_are_missing(model);
+	/* A host that has no other disk now may be waiting for one that is saved. */
+	bool prune = !saved_has_pending(&edit->saved);
 
+	if (!b && find_disk(&edit->saved.kept, word)) {
+		edit->done = note_forgotten;
+		return EXIT_OK;
+	}
 	if (!b)
 		return fail("\"%s\" is not exported; 'srptctl backstore list' shows what is", word);
 	for (size_t i = model->targets.count; i--;)

@@ -3,6 +3,7 @@
 #include <libkmod.h>
 
 #include "doctor.h"
+#include "file/file.h"
 #include "util/sys.h"
 
 #define MODULE "ib_srpt"
@@ -92,7 +93,10 @@ static void say_install(struct finding *finding)
 static void say_reload(struct finding *finding)
 {
 	say_next(finding, "Reboot, or exchange the module. That closes every session, and ramdisks lose their data.");
-	say_command(finding, "srptctl save && srptctl clear --yes && modprobe -r " MODULE " && srptctl apply");
+	if (sys_exists(FABRIC_DIR))
+		say_command(finding, "srptctl save && srptctl clear --yes && modprobe -r " MODULE " && srptctl apply");
+	else
+		say_command(finding, "modprobe -r " MODULE " && modprobe " MODULE);
 }
 
 static void check_absent(struct report *report, const struct installed *installed)
@@ -118,7 +122,8 @@ static void check_absent(struct report *report, const struct installed *installe
 		say_evidence(finding, "srpt-ng %s is installed as %s", installed->version,
 			     installed->path);
 		say_next(finding, "Apply the saved configuration, or make one with 'srptctl export'. Both load it.");
-		say_command(finding, "srptctl apply");
+		if (sys_exists(DEFAULT_FILE))
+			say_command(finding, "srptctl apply");
 	}
 }
 

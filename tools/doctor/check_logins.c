@@ -48,7 +48,7 @@ static void check_record(const struct machine *machine, const struct record *rec
 			say_next(finding, "'srptctl rejects' shows when and how often.");
 		}
 	}
-	free(remedy.command);
+	remedy_free(&remedy);
 }
 
 static uint64_t own_rejects(const struct rdma_port *port)

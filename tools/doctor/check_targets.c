@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Checks for targets that nobody can use, and for sessions that see no disk. */
+#include "cmd/access.h"
 #include "doctor.h"
 
 static void check_state(const struct machine *machine, const struct target *target,
@@ -56,7 +57,7 @@ static void check_target(const struct machine *machine, const struct target *tar
 		say_evidence(finding, "Its lun folder is empty, so a login shows no disk.");
 		say_next(finding, "Add one with 'srptctl lun add %s BACKSTORE'.", operand);
 	}
-	if (!target->acls.count && !attrs_get(&target->attrs, "generate_node_acls")) {
+	if (!target->acls.count && !target_is_open(target)) {
 		finding = report_add(machine->report, LEVEL_WARNING, "no-acls",
 				     "target %s allows no host", title);
 		say_evidence(finding, "It has no ACL, and generate_node_acls is off.");
@@ -77,10 +78,16 @@ static void check_session(const struct machine *machine, const struct session *s
 			     "host %s is logged in to target %s, and sees no disk", host, title);
 	say_evidence(finding, "Session %s has no LUN mapped.",
 		     record_get(session->record, "session") ?: "-");
-	say_next(finding, "Map a LUN to it, then run rescan-scsi-bus.sh on the initiator.");
-	if (session->acl && session->target->luns.count)
-		say_command(finding, "srptctl lun map %s %s %llu", operand, session->acl->id,
-			    (unsigned long long)session->target->luns.item[0].number);
+	say_next(finding, "Give it a LUN with 'srptctl lun map', then run rescan-scsi-bus.sh on the initiator.");
+	/* A disk that another host has to itself is never suggested. */
+	vec_for_each(lun, &session->target->luns) {
+		__autofree char *word = lun_operand(lun);
+
+		if (session->acl &&
+		    everyone_has(&machine->live, session->target, session->acl, lun, true))
+			say_command(finding, "srptctl lun map %s %s %s", operand, session->acl->id,
+				    word);
+	}
 }
 
 void check_targets(const struct machine *machine)

@@ -35,6 +35,9 @@ void check_driver(const struct machine *machine);
 void check_ports(const struct machine *machine);
 void check_links(const struct machine *machine);
 void check_portals(const struct machine *machine);
+void check_disks(const struct machine *machine);
+void check_saved(const struct machine *machine);
+void check_names(const struct machine *machine);
 void check_targets(const struct machine *machine);
 void check_logins(const struct machine *machine);
 /* Takes a second, to see which counters rise. */

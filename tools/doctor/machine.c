@@ -7,7 +7,7 @@
 int machine_read(struct machine *machine, struct report *report, struct strings *errors)
 {
 	struct model raw = {};
-	int ret = tree_read_brief(&raw, errors);
+	int ret = tree_read(&raw, errors);
 
 	*machine = (struct machine){ .report = report };
 	if (!ret) {

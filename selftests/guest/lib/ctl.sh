@@ -6,7 +6,7 @@ CONF=/etc/srpt-ng.conf
 
 ctl_forget()
 {
-	rm -rf $CONF $CONF.bak /var/lib/srpt-ng /run/srpt-ng
+	rm -rf $CONF $CONF.bak* /var/lib/srpt-ng /run/srpt-ng
 }
 
 # Every test starts as a machine that has an ID and has never seen srptctl.

@@ -39,9 +39,11 @@ must load sd_mod sg
 
 check "on RoCE, export says which --listen it needs" \
 	ctl_refuses "add --listen $TARGET_IP:5555" export /dev/ram0 --allow "$INITIATOR_IP"
-# In one machine, a login without src= comes from the target's own address.
-must ctl export /dev/ram0 --listen "$TARGET_IP:5555" --allow "web \"1\"=192.0.2.0/24" --save
-check "a subnet is allowed with a warning" said "share one ACL"
+check "a subnet is allowed with a warning" ctl_says "share one ACL" \
+	export /dev/ram0 --listen "$TARGET_IP:5555" --allow 192.0.2.0/24 --dry-run
+# Or a login from this same machine would come from the target's address.
+must ip route replace local "$TARGET_IP" dev lab0 table local src "$INITIATOR_IP"
+must ctl export /dev/ram0 --listen "$TARGET_IP:5555" --allow "web \"1\"=$INITIATOR_IP" --save
 check "the printed lines log in" paste_commands
 must one_login
 must srp_disks

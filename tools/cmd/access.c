@@ -81,7 +81,7 @@ void warn_if_shared(const char *word)
 	struct host host;
 
 	if (host_parse(text, &host) && host.kind == HOST_SUBNET && host.subnet.prefix_len < 128)
-		warning("the hosts in %s share one ACL, so reservations cannot fence one from another; in a cluster, allow each by its address",
+		warning("the hosts in %s share one ACL, so their reservation commands are refused; in a cluster, allow each by its address",
 			text);
 }
 

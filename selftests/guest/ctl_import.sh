@@ -105,6 +105,7 @@ must identifiers
 restored=$IDENTIFIERS
 must ctl clear --yes
 must backstores_are
+must ctl_forget
 must serve saveconfig.json
 check "all of targetcli's file is carried" not grep -E 'left out|not carried' remarks
 must identifiers

@@ -179,7 +179,8 @@ static int count_value(struct scanner *s)
 		return scan_error(s, "this group has more than %d keys; srpt-ng.conf(5) lists those that exist",
 				  MAX_GROUP_KEYS);
 	if (count > MAX_LIST_ITEMS)
-		return scan_error(s, "this list has more than %d items; shorten it", MAX_LIST_ITEMS);
+		return scan_error(s, "this list has more than %d items; shorten it",
+				  MAX_LIST_ITEMS);
 	if (++s->values > MAX_FILE_VALUES)
 		return scan_error(s, "the file has more than %d keys and list items; shorten it",
 				  MAX_FILE_VALUES);

@@ -57,7 +57,7 @@ check "its channels are listed" srpt_count_is 6 channels session=1
 check "it ages" wait_for 30 older_than 1
 check "reads are counted" grows read_bytes 65536 dd "if=$DISK" of=/dev/null bs=16k count=4 iflag=direct
 check "and writes" grows writes 3 dd if=/dev/zero "of=$DISK" bs=4k count=3 oflag=direct
-check "the host's probing is no error" srpt_count_is 1 sessions errors=0
+check "the host's probing is no error" srpt_count_is 1 sessions session=1 errors=0
 check "nor is a command that the disk does not know" grows errors 0 sg_raw "$DISK" c7 00 00 00 00 00
 check "a read past the end is" grows errors 1 sg_raw -r 512 "$DISK" 28 00 7f ff ff ff 00 00 01 00
 INFO=$(< "$ACL/info")

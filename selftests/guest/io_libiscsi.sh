@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # libiscsi's SCSI tests fail nothing over SRP that they pass over tcm_loop, which
 # has the same LIO behind it and no transport.
+# lab: not debug: it sends EXTENDED COPY, for which the debug kernel reports LIO's own code
 
 # shellcheck source=selftests/guest/lib/io.sh
 . "$(dirname "$0")/lib/io.sh"

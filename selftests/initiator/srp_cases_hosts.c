@@ -107,7 +107,7 @@ static void preempt(const struct place *place, u64 holder)
 	check_medium(ch, place);
 }
 
-/* Leaves no registration and no changed mapping, even after a failure. */
+/* Leaves no registration and no changed mapping. A case that dies skips its teardown. */
 static void tidy(void)
 {
 	struct channel *ch;
@@ -126,7 +126,7 @@ static void tidy(void)
 	FIXTURE(fixture) {};			\
 	FIXTURE_SETUP(fixture)			\
 	{					\
-		rig_begin();			\
+		tidy();				\
 	}					\
 	FIXTURE_TEARDOWN(fixture)		\
 	{					\

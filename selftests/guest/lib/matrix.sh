@@ -9,12 +9,23 @@
 # The largest command that the initiator can map.
 LARGEST_MIB=8
 
+# A busy host can slow a guest until its queued commands pass the usual 30 s.
+be_patient()
+{
+	local disk
+
+	for disk; do
+		put "/sys/block/${disk##*/}/queue/io_timeout" 300000 || return
+	done
+}
+
 # log_in_with LOGIN-FUNCTION IMMEDIATE USE-SRQ EXPECTED-SRQ
 log_in_with()
 {
 	put /sys/module/ib_srp/parameters/use_imm_data "$2" && put "$TPG/attrib/use_srq" "$3" &&
 		"$1" "ch_count=2,queue_size=32,$(large_commands "$LARGEST_MIB")" &&
 		srp_disks ${#KINDS[@]} && allow_large_commands "${DISKS[@]}" &&
+		be_patient "${DISKS[@]}" &&
 		srpt_count_is 1 sessions "immediate=$2" && srpt_count_is 2 channels "srq=$4"
 }
 

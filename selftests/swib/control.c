@@ -18,6 +18,8 @@
  * swibN/stall      "all" holds each RC send queue at its next request, "rdma"
  *                  at its next READ or WRITE; "none" resumes. A QP in error is
  *                  flushed regardless.
+ * swibN/break      "srqs" fails the SRQs that have QPs. "all" is a fatal error: the
+ *                  links drop, and RC QPs fail and refuse sends, until it is removed.
  * swibN/stalled    How many QPs are being held.
  * swibN/drop/MSG   Lose this many of the CM messages that the adapter sends.
  * swibN/counters   RC activity as key=value lines. Any write zeroes them.
@@ -63,9 +65,23 @@ static const struct swib_limit swib_limit_table[] = {
 	SWIB_LIMIT(max_inline, 0, 1024, 256),
 	SWIB_LIMIT(cq_moderation, 0, 1, 1),
 	/* Vector N interrupts CPU N, modulo the number of CPUs. */
-	SWIB_LIMIT(comp_vectors, 1, 64, 4),
+	SWIB_LIMIT(comp_vectors, 1, 256, 4),
 	/* 0: setting the Device Management capability silently has no effect. */
 	SWIB_LIMIT(dm_bit, 0, 1, 1),
+	/* With this default, libibverbs binds a provider that makes a system call of every verb. */
+	SWIB_LIMIT(driver_id, 1, 255, RDMA_DRIVER_QIB),
+	SWIB_LIMIT(max_sgl_rd, 0, SWIB_MAX_SGE, 0),
+	/* These two take the values of the enums in swib.h. */
+	SWIB_LIMIT(inline_habit, 0, SWIB_INLINE_LOSES_TAIL, SWIB_INLINE_WORKS),
+	SWIB_LIMIT(missed_habit, 0, SWIB_MISSED_STAYS_UNARMED, SWIB_MISSED_REPORTED),
+	/* 1: a WRITE of no entries takes the first of its list, if it has a list. */
+	SWIB_LIMIT(empty_takes_sge, 0, 1, 0),
+	/* 0: a QP on an SRQ never reports Last WQE Reached. */
+	SWIB_LIMIT(last_wqe, 0, 1, 1),
+	/* 1: a send whose wr_id fits 32 bits has no completion. It stands for one such ID. */
+	SWIB_LIMIT(small_wr_ids_lost, 0, 1, 0),
+	/* Not 0: addresses are bus addresses of this many bits; see dma.c. */
+	SWIB_LIMIT(dma_bits, 0, 64, 0),
 };
 
 static const char * const swib_counter_names[SWIB_COUNTERS] = {
@@ -205,6 +221,24 @@ static void swib_stall_show(struct swib_slot *slot, struct seq_file *m)
 	seq_printf(m, "%s\n", swib_stall_names[READ_ONCE(slot->stall)]);
 }
 
+static int swib_break_store(struct swib_slot *slot, char *text)
+{
+	bool only_srqs = sysfs_streq(text, "srqs");
+
+	if (!only_srqs && !sysfs_streq(text, "all"))
+		return -EINVAL;
+	mutex_lock(&swib_control_mutex);
+	if (slot->dev)
+		swib_break(slot->dev, only_srqs);
+	mutex_unlock(&swib_control_mutex);
+	return 0;
+}
+
+static void swib_break_show(struct swib_slot *slot, struct seq_file *m)
+{
+	seq_puts(m, "srqs all\n");
+}
+
 static void swib_stalled_show(struct swib_slot *slot, struct seq_file *m)
 {
 	seq_printf(m, "%u\n", swib_stall_count(slot));
@@ -241,6 +275,7 @@ static const struct swib_file_type {
 	{ "present", swib_present_show, swib_present_store },
 	{ "limits", swib_limits_show, swib_limits_store },
 	{ "stall", swib_stall_show, swib_stall_store },
+	{ "break", swib_break_show, swib_break_store },
 	{ "stalled", swib_stalled_show },
 	{ "counters", swib_counters_show, swib_counters_store },
 };

@@ -212,6 +212,7 @@ void swib_cq_purge(struct ib_cq *ibcq, struct swib_qp *qp)
 
 static int swib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
+	u32 habit = to_swib_dev(ibcq->device)->limits.missed_habit;
 	struct swib_cq *cq = to_swib_cq(ibcq);
 
 	if ((flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED)
@@ -221,8 +222,19 @@ static int swib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 
 	/* Armed before head; pairs with swib_cq_signal_all(). */
 	smp_mb();
-	return (flags & IB_CQ_REPORT_MISSED_EVENTS) &&
-	       READ_ONCE(cq->head) != READ_ONCE(cq->tail);
+	if (READ_ONCE(cq->head) == READ_ONCE(cq->tail))
+		return 0;
+	if (habit == SWIB_MISSED_INTERRUPTS) {
+		preempt_disable();
+		swib_cq_fire(cq);
+		preempt_enable();
+		return 0;
+	}
+	if (!(flags & IB_CQ_REPORT_MISSED_EVENTS))
+		return 0;
+	if (habit == SWIB_MISSED_STAYS_UNARMED)
+		atomic_set(&cq->armed, 0);
+	return 1;
 }
 
 static int swib_modify_cq(struct ib_cq *ibcq, u16 count, u16 period_us)

@@ -53,6 +53,7 @@ static int swib_query_device(struct ib_device *ibdev,
 		.max_send_sge = limits->max_send_sge,
 		.max_recv_sge = limits->max_recv_sge,
 		.max_sge_rd = limits->max_sge_rd,
+		.max_sgl_rd = limits->max_sgl_rd,
 		.max_cqe = limits->max_cqe,
 		.max_qp_rd_atom = limits->max_qp_rd_atom,
 		.max_qp_init_rd_atom = limits->max_qp_init_rd_atom,
@@ -100,11 +101,6 @@ static void swib_ucontext_nop(struct ib_ucontext *context)
 
 static const struct ib_device_ops swib_dev_ops = {
 	.owner = THIS_MODULE,
-	/*
-	 * With this ID and version libibverbs binds its ipathverbs provider,
-	 * which then makes a system call of every verb.
-	 */
-	.driver_id = RDMA_DRIVER_QIB,
 	.uverbs_abi_ver = 1,
 
 	.query_device = swib_query_device,
@@ -154,5 +150,6 @@ struct swib_dev *swib_dev_alloc(struct swib_slot *slot)
 	strscpy(ibdev->node_desc, slot->name, sizeof(ibdev->node_desc));
 	for (i = 0; i < ARRAY_SIZE(ops); i++)
 		ib_set_device_ops(ibdev, ops[i]);
+	ibdev->ops.driver_id = dev->limits.driver_id;
 	return dev;
 }

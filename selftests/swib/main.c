@@ -23,7 +23,7 @@ static void swib_cable_update(unsigned int cable)
 		return;
 
 	swib_wire_lock();
-	if (swib_cable_pulled[cable])
+	if (swib_cable_pulled[cable] || a->dead || b->dead)
 		swib_link_down(&a->ports[cable]);
 	else if (!a->ports[cable].far)
 		swib_link_up(&a->ports[cable], &b->ports[cable]);
@@ -52,6 +52,7 @@ static void swib_dev_set_registered(struct swib_dev *dev, bool registered)
 
 int swib_slot_fill(struct swib_slot *slot)
 {
+	struct device *dma_device;
 	struct swib_dev *dev;
 	unsigned int cable;
 	int ret;
@@ -61,11 +62,14 @@ int swib_slot_fill(struct swib_slot *slot)
 	if (slot->dev)
 		return 0;
 
+	dma_device = swib_dma_device(slot);
+	if (IS_ERR(dma_device))
+		return PTR_ERR(dma_device);
 	dev = swib_dev_alloc(slot);
 	if (!dev)
 		return -ENOMEM;
 
-	ret = ib_register_device(&dev->ibdev, slot->name, NULL);
+	ret = ib_register_device(&dev->ibdev, slot->name, dma_device);
 	if (ret) {
 		ib_dealloc_device(&dev->ibdev);
 		return ret;
@@ -111,7 +115,7 @@ static int swib_slot_start(struct swib_slot *slot)
 		return -ENOMEM;
 
 	swib_limits_reset(&slot->limits);
-	return swib_slot_fill(slot);
+	return swib_dma_start(slot) ?: swib_slot_fill(slot);
 }
 
 static void swib_stop(void)
@@ -121,6 +125,7 @@ static void swib_stop(void)
 	mutex_lock(&swib_control_mutex);
 	for (i = SWIB_ADAPTERS - 1; i >= 0; i--) {
 		swib_slot_empty(&swib_slots[i]);
+		swib_dma_stop(&swib_slots[i]);
 		free_percpu(swib_slots[i].counters);
 	}
 	mutex_unlock(&swib_control_mutex);

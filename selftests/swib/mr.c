@@ -30,10 +30,13 @@ static struct swib_mr *swib_mr_find(struct swib_qp *qp, u32 key)
 }
 
 /* Hardware reaches physical memory only: no vmalloc area, so no stack. */
-static bool swib_map_linear(u64 addr, u32 length, struct swib_span *span)
+static bool swib_map_linear(struct swib_qp *qp, u64 addr, u32 length,
+			    struct swib_span *span)
 {
 	u64 end = (unsigned long)high_memory;
 
+	if (unlikely(!ib_uses_virt_dma(qp->ibqp.device)))
+		addr = swib_dma_to_virt(qp->ibqp.device, addr, length);
 	*span = (struct swib_span){ .offset = addr, .length = length };
 	return addr >= PAGE_OFFSET && addr < end && length <= end - addr;
 }
@@ -46,7 +49,7 @@ static bool swib_map_key(struct swib_qp *qp, u32 key, u64 addr, u32 length,
 	if (!mr || !mr->valid || mr->key != key || (access & ~mr->access))
 		return false;
 	if (!mr->pages)
-		return swib_map_linear(addr, length, span);
+		return swib_map_linear(qp, addr, length, span);
 	if (addr < mr->iova || length > mr->length ||
 	    addr - mr->iova > mr->length - length)
 		return false;
@@ -64,7 +67,7 @@ static __always_inline bool swib_map_sge(struct swib_qp *qp,
 	bool ok;
 
 	if (likely(sge->lkey == SWIB_DMA_LKEY && !qp->user))
-		ok = swib_map_linear(sge->addr, sge->length, span);
+		ok = swib_map_linear(qp, sge->addr, sge->length, span);
 	else
 		ok = swib_map_key(qp, sge->lkey, sge->addr, sge->length, access,
 				  span);
@@ -314,6 +317,8 @@ static int swib_mr_add_page(struct ib_mr *ibmr, u64 addr)
 	if (unlikely(mr->nr_pages == mr->max_pages))
 		return -ENOMEM;
 
+	if (unlikely(!ib_uses_virt_dma(ibmr->device)))
+		addr = swib_dma_to_virt(ibmr->device, addr, 1);
 	mr->pages[mr->nr_pages++] = (void *)(unsigned long)addr;
 	return 0;
 }

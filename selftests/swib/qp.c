@@ -44,6 +44,13 @@ static int swib_qp_check_caps(const struct swib_limits *limits,
 	}
 }
 
+static u32 swib_inline_granted(const struct swib_limits *limits, u32 asked)
+{
+	if (limits->inline_habit == SWIB_INLINE_GRANTS_NONE)
+		return 0;
+	return limits->inline_habit == SWIB_INLINE_GRANTS_ALL ? limits->max_inline : asked;
+}
+
 static int swib_rq_alloc(struct swib_ring *rq, u32 depth, u32 max_sge)
 {
 	return swib_ring_alloc(rq, depth, max_sge, sizeof(struct swib_recv) +
@@ -79,6 +86,8 @@ static int swib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init,
 
 	if (init->create_flags)
 		return -EOPNOTSUPP;
+	if (init->qp_type == IB_QPT_RC && READ_ONCE(swib_qp_dev(qp)->dead))
+		return -EIO;
 	if (init->srq) {
 		cap->max_recv_wr = 0;
 		cap->max_recv_sge = 0;
@@ -87,6 +96,9 @@ static int swib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init,
 	if (ret)
 		return ret;
 
+	if (init->qp_type == IB_QPT_RC)
+		cap->max_inline_data = swib_inline_granted(&swib_qp_dev(qp)->limits,
+							   cap->max_inline_data);
 	data_bytes = max_t(size_t, cap->max_inline_data,
 			   cap->max_send_sge * sizeof(struct ib_sge));
 	ret = swib_ring_alloc(&qp->sq, cap->max_send_wr, cap->max_send_sge,

@@ -62,6 +62,7 @@ static noinline __cold int swib_refuse(struct swib_qp *qp, int error,
 static int swib_send_set_inline(struct swib_qp *qp, struct swib_send *send,
 				const struct ib_send_wr *wr)
 {
+	u32 habit = swib_qp_dev(qp)->limits.inline_habit;
 	void *data = send->sge;
 	int i;
 
@@ -82,8 +83,14 @@ static int swib_send_set_inline(struct swib_qp *qp, struct swib_send *send,
 			return -EFAULT;
 		send->length += sge->length;
 	}
-	if (qp->ibqp.qp_type == IB_QPT_RC)
-		swib_count(swib_qp_dev(qp), SWIB_INLINE_SENDS, 1);
+	if (qp->ibqp.qp_type != IB_QPT_RC)
+		return 0;
+
+	swib_count(swib_qp_dev(qp), SWIB_INLINE_SENDS, 1);
+	if (unlikely(habit == SWIB_INLINE_SENDS_NOTHING))
+		send->length = 0;
+	else if (unlikely(habit == SWIB_INLINE_LOSES_TAIL) && send->length > 32)
+		memset(data + 32, 0xff, send->length - 32);
 	return 0;
 }
 
@@ -100,7 +107,9 @@ static int swib_send_set_data(struct swib_qp *qp, struct swib_send *send,
 	if (wr->send_flags & IB_SEND_INLINE)
 		return swib_send_set_inline(qp, send, wr);
 
-	for (i = 0; i < wr->num_sge; i++) {
+	if (unlikely(!wr->num_sge) && wr->sg_list && wr->opcode == IB_WR_RDMA_WRITE)
+		send->num_sge = swib_qp_dev(qp)->limits.empty_takes_sge;
+	for (i = 0; i < send->num_sge; i++) {
 		send->sge[i] = wr->sg_list[i];
 		length += wr->sg_list[i].length;
 	}
@@ -185,6 +194,11 @@ static int swib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	unsigned long flags;
 	u32 posted, n;
 	int ret = 0;
+
+	if (unlikely(READ_ONCE(swib_qp_dev(qp)->dead)) && ibqp->qp_type == IB_QPT_RC) {
+		*bad_wr = wr;
+		return -EIO;
+	}
 
 	spin_lock_irqsave(&qp->sq.lock, flags);
 	for (posted = qp->sq.posted; wr; wr = wr->next, posted++) {

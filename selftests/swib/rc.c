@@ -121,6 +121,8 @@ static int swib_rc_send(struct swib_turn *turn, const struct swib_send *send)
 	u32 length = send->length;
 	struct ib_wc *wc;
 
+	if (unlikely(peer->ibqp.srq && to_swib_srq(peer->ibqp.srq)->failed))
+		return swib_rc_nak(peer, IB_EVENT_QP_FATAL, IB_WC_REM_OP_ERR);
 	if (unlikely(!recv))
 		return swib_rc_not_ready(turn->qp);
 

@@ -12,8 +12,9 @@
  *
  * There are no packets: a worker takes a request from a send queue, finds the
  * far QP and copies. Where real adapters differ, this one is as strict as the
- * strictest, so that a consumer's mistake shows here first. It cannot show a
- * missing DMA map or sync call, because DMA addresses are kernel pointers.
+ * strictest, so that a consumer's mistake shows here first. Its limits can give
+ * it the habits of a real driver. DMA addresses are kernel pointers, or with
+ * dma_bits real bus addresses.
  *
  * Locking: the wire mutex stands for the hardware, which does one thing at a
  * time. It covers port, QP and MR state, the taking end of every work queue and
@@ -78,6 +79,29 @@ struct swib_limits {
 	u32 cq_moderation;
 	u32 comp_vectors;
 	u32 dm_bit;
+	u32 driver_id;
+	u32 max_sgl_rd;
+	u32 inline_habit;
+	u32 empty_takes_sge;
+	u32 last_wqe;
+	u32 missed_habit;
+	u32 small_wr_ids_lost;
+	u32 dma_bits;
+};
+
+enum swib_inline_habit {
+	SWIB_INLINE_WORKS,
+	SWIB_INLINE_GRANTS_NONE,
+	SWIB_INLINE_GRANTS_ALL,
+	SWIB_INLINE_SENDS_NOTHING,
+	SWIB_INLINE_LOSES_TAIL,		/* all after 32 bytes */
+};
+
+/* What arming does when the CQ is not empty. */
+enum swib_missed_habit {
+	SWIB_MISSED_REPORTED,
+	SWIB_MISSED_INTERRUPTS,
+	SWIB_MISSED_STAYS_UNARMED,	/* and is reported */
 };
 
 enum swib_counter {
@@ -117,6 +141,8 @@ struct swib_slot {
 	/* Under the control mutex. */
 	struct swib_dev *dev;
 	struct swib_limits limits;
+	struct platform_device *pdev;	/* what the DMA API maps for */
+	struct device_dma_parameters dma_parms;
 
 	/* Under the wire mutex. */
 	enum swib_stall stall;
@@ -156,6 +182,7 @@ struct swib_dev {
 	struct swib_port ports[SWIB_PORTS];
 	atomic_t srqs;
 	bool registered;		/* under the wire mutex */
+	bool dead;			/* likewise; posting also reads it */
 };
 
 struct swib_pd {
@@ -288,6 +315,7 @@ struct swib_send {
 struct swib_srq {
 	struct ib_srq ibsrq;
 	struct swib_ring rq;
+	bool failed;			/* under the wire mutex */
 };
 
 struct swib_qp {
@@ -403,6 +431,12 @@ struct swib_dev *swib_dev_alloc(struct swib_slot *slot);
 __printf(2, 3) __cold
 void swib_misuse(struct swib_dev *dev, const char *fmt, ...);
 
+/* dma.c */
+int swib_dma_start(struct swib_slot *slot);
+void swib_dma_stop(struct swib_slot *slot);
+struct device *swib_dma_device(struct swib_slot *slot);
+u64 swib_dma_to_virt(struct ib_device *ibdev, u64 addr, u32 length);
+
 /* port.c */
 extern const struct ib_device_ops swib_port_ops;
 void swib_port_init(struct swib_dev *dev, u8 num);
@@ -460,6 +494,7 @@ void swib_qp_event(struct swib_qp *qp, enum ib_event_type type);
 void swib_qp_fail(struct swib_qp *qp);
 void swib_send_complete(struct swib_qp *qp, const struct swib_send *send,
 			enum ib_wc_status status);
+void swib_break(struct swib_dev *dev, bool only_srqs);
 void swib_stall_set(struct swib_slot *slot, enum swib_stall stall);
 unsigned int swib_stall_count(struct swib_slot *slot);
 

@@ -76,6 +76,8 @@ void swib_send_complete(struct swib_qp *qp, const struct swib_send *send,
 	qp->sq.taken++;
 	if (!status && !swib_send_signalled(qp, send))
 		return;
+	if (unlikely(send->wr_id <= U32_MAX) && swib_qp_dev(qp)->limits.small_wr_ids_lost)
+		return;
 
 	wc = swib_cq_add(qp, false, send->wr_id, status);
 	if (!wc)
@@ -117,7 +119,7 @@ static void swib_flush_recvs(struct swib_qp *qp)
 			swib_cq_commit(qp->ibqp.recv_cq, true);
 	}
 
-	if (qp->ibqp.srq && !qp->run.last_wqe_reported) {
+	if (qp->ibqp.srq && !qp->run.last_wqe_reported && swib_qp_dev(qp)->limits.last_wqe) {
 		qp->run.last_wqe_reported = true;
 		swib_qp_event(qp, IB_EVENT_QP_LAST_WQE_REACHED);
 	}
@@ -138,6 +140,45 @@ void swib_qp_work(struct work_struct *work)
 		swib_flush_sends(qp);
 	if (unlikely(qp->state == IB_QPS_ERR))
 		swib_flush_recvs(qp);
+	swib_wire_unlock();
+}
+
+static void swib_srq_fail(struct ib_srq *ibsrq)
+{
+	struct ib_event event = {
+		.device = ibsrq->device,
+		.element.srq = ibsrq,
+		.event = IB_EVENT_SRQ_ERR,
+	};
+
+	if (!to_swib_srq(ibsrq)->failed && ibsrq->event_handler)
+		ibsrq->event_handler(&event, ibsrq->srq_context);
+	to_swib_srq(ibsrq)->failed = true;
+}
+
+void swib_break(struct swib_dev *dev, bool only_srqs)
+{
+	struct ib_event fatal = { .device = &dev->ibdev, .event = IB_EVENT_DEVICE_FATAL };
+	struct swib_qp *qp;
+	unsigned long i;
+
+	swib_wire_lock();
+	xa_for_each(&swib_qps, i, qp) {
+		if (swib_qp_dev(qp) != dev || qp->ibqp.qp_type != IB_QPT_RC ||
+		    (only_srqs && !qp->ibqp.srq))
+			continue;
+		swib_qp_fail(qp);
+		if (!only_srqs)
+			continue;
+		swib_srq_fail(qp->ibqp.srq);
+		swib_qp_event(qp, IB_EVENT_QP_FATAL);
+	}
+	if (!only_srqs) {
+		WRITE_ONCE(dev->dead, true);
+		for (i = 0; i < SWIB_PORTS; i++)
+			swib_link_down(&dev->ports[i]);
+		ib_dispatch_event(&fatal);
+	}
 	swib_wire_unlock();
 }
 

@@ -6,7 +6,7 @@ ib_srpt-y := $(addprefix drivers/, main.o trace.o \
 	$(addprefix configfs/, fabric.o target.o acl.o value.o) \
 	$(addprefix target/, target.o state.o acl.o host.o origin.o reconcile.o) \
 	$(addprefix login/, channel.o login.o request.o session.o quota.o cm_ib.o cm_rdma.o) \
-	$(addprefix hw/, device.o discovery.o) \
+	$(addprefix hw/, device.o discovery.o traits.o) \
 	$(addprefix engine/, setup.o engine.o status.o command.o lio.o group.o \
 		disk.o lane.o admission.o worker.o budget.o drain.o sweep.o tmf.o reserve.o \
 		adapter.o sq.o rq.o pool.o) \

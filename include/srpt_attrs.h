@@ -14,7 +14,7 @@
 #include "srpt_address.h"
 #include "srpt_dm.h"
 
-/* A list of ports, portals, P_Keys or sources has at most this many items. */
+/* A list of ports, portals, P_Keys, sources or CPUs has at most this many items. */
 #define SRPT_MAX_LIST_ITEMS	SRPT_MAX_PKEYS
 /* Room for any attribute's value as text. */
 #define SRPT_VALUE_BYTES	(SRPT_MAX_LIST_ITEMS * SRPT_ITEM_BYTES)
@@ -27,6 +27,7 @@
 /* The smallest queues with which a channel works. */
 #define SRPT_MIN_CREDITS	3U
 #define SRPT_MIN_SQ_SIZE	16U
+#define SRPT_MAX_CREDITS	1024U
 
 /* The module parameter srp_max_req_size. */
 #define SRPT_REQ_SIZE_DEFAULT	8276U
@@ -35,11 +36,11 @@
 
 /* What the module has to redo when an attribute changes. With none, new logins see the change. */
 enum srpt_attr_effect {
-	SRPT_REDO_LISTENERS	= 1 << 0,	/* open and close listeners; this can fail */
-	SRPT_REDO_DISCOVERY	= 1 << 1,	/* update what the ports advertise */
-	SRPT_REDO_PATHS		= 1 << 2,	/* close channels on ports that are left out */
-	SRPT_REDO_ACLS		= 1 << 3,	/* close channels that no ACL admits any more */
-	SRPT_REDO_PROTECTION	= 1 << 4,	/* make generated ACLs read-only or writable */
+	SRPT_REDO_LISTENERS	= 0x01,	/* open and close listeners; this can fail */
+	SRPT_REDO_DISCOVERY	= 0x02,	/* update what the ports advertise */
+	SRPT_REDO_PATHS		= 0x04,	/* close channels on ports that are left out */
+	SRPT_REDO_ACLS		= 0x08,	/* close channels that no ACL admits any more */
+	SRPT_REDO_PROTECTION	= 0x10,	/* make generated ACLs read-only or writable */
 };
 
 /*
@@ -56,7 +57,8 @@ enum srpt_attr_effect {
 	OTHER(service_id, SERVICE_ID, "auto", service_id, SRPT_REDO_LISTENERS)		\
 	OTHER(ports, PORTS, "auto", access, SRPT_REDO_LISTENERS | SRPT_REDO_PATHS)	\
 	OTHER(portals, PORTALS, "none", access, SRPT_REDO_LISTENERS | SRPT_REDO_PATHS)	\
-	NUMBER(queue_depth, 64, SRPT_MIN_CREDITS, 1024, SRPT_REDO_DISCOVERY)		\
+	OTHER(cpus, CPUS, "auto", cpus, 0)						\
+	NUMBER(queue_depth, 64, SRPT_MIN_CREDITS, SRPT_MAX_CREDITS, SRPT_REDO_DISCOVERY)	\
 	NUMBER(max_channels, 32, 1, 1024, 0)						\
 	NUMBER(peer_timeout_secs, 30, 3, 3600, 0)					\
 	NUMBER(srp_max_rdma_size, 65536, 65536, SRPT_MAX_TRANSFER_BYTES, SRPT_REDO_DISCOVERY) \
@@ -83,6 +85,7 @@ enum srpt_attr_type {
 	SRPT_ATTR_PORTALS,	/* the portals in a struct srpt_access */
 	SRPT_ATTR_PKEYS,	/* struct srpt_pkeys */
 	SRPT_ATTR_SOURCES,	/* struct srpt_sources */
+	SRPT_ATTR_CPUS,		/* struct srpt_cpus */
 };
 
 struct srpt_attr {
@@ -113,6 +116,15 @@ struct srpt_sources {
 	struct srpt_source list[SRPT_MAX_LIST_ITEMS];
 };
 
+struct srpt_cpu_range {
+	u16 first, last;
+};
+
+struct srpt_cpus {
+	u32 count;		/* 0 stands for all that are not isolated */
+	struct srpt_cpu_range list[SRPT_MAX_LIST_ITEMS];
+};
+
 enum srpt_ports_mode {
 	SRPT_PORTS_AUTO,	/* a port target, whose name says which port it serves */
 	SRPT_PORTS_ALL,
@@ -138,6 +150,7 @@ union srpt_value {
 	struct srpt_access access;
 	struct srpt_pkeys pkeys;
 	struct srpt_sources sources;
+	struct srpt_cpus cpus;
 };
 
 /*

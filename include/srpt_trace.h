@@ -155,7 +155,7 @@ TRACE_EVENT(srpt_post_send,
 	    TP_printk("channel=%u seq=%llu..%llu", __entry->channel, __entry->first, __entry->last)
 );
 
-/* A receive has seq 0. */
+/* A receive has seq 0. srpt_seq_to_wr_id() has set the top and bottom bits of a send's ID. */
 DECLARE_EVENT_CLASS(srpt_wc_class,
 		    TP_PROTO(u32 channel, const struct ib_wc *wc),
 		    TP_ARGS(channel, wc),
@@ -163,7 +163,7 @@ DECLARE_EVENT_CLASS(srpt_wc_class,
 				     __field(u32, channel)
 				     __field(u32, status)
 				     __field(u32, vendor_err)),
-		    TP_fast_assign(__entry->seq = wc->wr_id & 1 ? wc->wr_id >> 1 : 0;
+		    TP_fast_assign(__entry->seq = wc->wr_id & 1 ? wc->wr_id << 1 >> 2 : 0;
 				   __entry->channel = channel;
 				   __entry->status = wc->status;
 				   __entry->vendor_err = wc->status ? wc->vendor_err : 0;),

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Per-device resources of the data path, and the spreading of channels over CPUs. */
 
-#include <linux/cpumask.h>
+#include <linux/cpu.h>
+#include <linux/sched/isolation.h>
 #include <linux/slab.h>
 
 #include "srpt.h"
@@ -10,18 +11,21 @@
 #include "engine/rq.h"
 
 #define SRPT_MIN_SHARED_RQ	8U
+/* A channel's credits must fit its shared queue, so the buffers are not divided any finer. */
+#define SRPT_GOOD_SHARED_RQ	(SRPT_MAX_CREDITS + SRPT_REPOST_BATCH)
 
-int srpt_adapter_init(struct srpt_adapter *adapter, struct ib_device *ibdev)
+int srpt_adapter_init(struct srpt_adapter *adapter, struct ib_device *ibdev, bool inline_sends)
 {
 	int ret = -ENOMEM;
 
 	adapter->ibdev = ibdev;
-	adapter->nr_cpus = num_online_cpus();
-	adapter->nr_vectors = clamp_t(int, ibdev->num_comp_vectors, 1, adapter->nr_cpus);
+	adapter->inline_sends = inline_sends;
+	adapter->nr_vectors = clamp_t(int, ibdev->num_comp_vectors, 1, nr_cpu_ids);
+	adapter->nr_shared = clamp(srpt_srq_size / SRPT_GOOD_SHARED_RQ, 1U, adapter->nr_vectors);
 	mutex_init(&adapter->lock);
 
-	adapter->load = kcalloc(adapter->nr_cpus, sizeof(*adapter->load), GFP_KERNEL);
-	adapter->shared = kcalloc(adapter->nr_vectors, sizeof(*adapter->shared), GFP_KERNEL);
+	adapter->load = kcalloc(nr_cpu_ids, sizeof(*adapter->load), GFP_KERNEL);
+	adapter->shared = kcalloc(adapter->nr_shared, sizeof(*adapter->shared), GFP_KERNEL);
 	if (!adapter->load || !adapter->shared)
 		goto free_arrays;
 	adapter->pd = ib_alloc_pd(ibdev, 0);
@@ -52,32 +56,63 @@ void srpt_adapter_free(struct srpt_adapter *adapter)
 	kfree(adapter->load);
 }
 
+/* Whether isolcpus or nohz_full has set the CPU aside. */
+static bool srpt_cpu_isolated(int cpu)
+{
+	return !housekeeping_test_cpu(cpu, HK_TYPE_DOMAIN) ||
+	       !housekeeping_test_cpu(cpu, HK_TYPE_TICK);
+}
+
+/* The lower the better. A CPU that was not chosen is used only if none that was is online. */
+static int srpt_cpu_rank(int cpu, const struct srpt_cpus *allowed)
+{
+	u32 i;
+
+	for (i = 0; i < allowed->count; i++)
+		if (cpu >= allowed->list[i].first && cpu <= allowed->list[i].last)
+			return 0;
+	return srpt_cpu_isolated(cpu) ? 2 : 1;
+}
+
 /*
  * Picks the least-loaded CPU and its completion vector. CPUs are ordered by NUMA
  * distance from the adapter, which is how most drivers assign them to vectors.
  */
-void srpt_affinity_get(struct srpt_adapter *adapter, struct srpt_affinity *affinity)
+void srpt_affinity_get(struct srpt_adapter *adapter, const struct srpt_cpus *allowed,
+		       struct srpt_affinity *affinity)
 {
 	struct device *parent = adapter->ibdev->dev.parent;
-	unsigned int i, best = 0;
+	int node = parent ? dev_to_node(parent) : NUMA_NO_NODE;
+	int cpu, rank, best_rank = INT_MAX;
+	unsigned int i;
 
 	mutex_lock(&adapter->lock);
-	for (i = 1; i < adapter->nr_cpus; i++)
-		if (adapter->load[i] < adapter->load[best])
-			best = i;
-	adapter->load[best]++;
+	cpus_read_lock();
+	for (i = 0; i < num_online_cpus(); i++) {
+		cpu = cpumask_local_spread(i, node);
+		rank = srpt_cpu_rank(cpu, allowed);
+		if (rank > best_rank ||
+		    (rank == best_rank && adapter->load[cpu] >= adapter->load[affinity->cpu]))
+			continue;
+		*affinity = (struct srpt_affinity){ .cpu = cpu, .vector = i % adapter->nr_vectors };
+		best_rank = rank;
+	}
+	cpus_read_unlock();
+	adapter->load[affinity->cpu]++;
 	mutex_unlock(&adapter->lock);
-
-	affinity->index = best;
-	affinity->vector = best % adapter->nr_vectors;
-	affinity->cpu = cpumask_local_spread(best, parent ? dev_to_node(parent) : NUMA_NO_NODE);
 }
 
 void srpt_affinity_put(struct srpt_adapter *adapter, const struct srpt_affinity *affinity)
 {
 	mutex_lock(&adapter->lock);
-	adapter->load[affinity->index]--;
+	adapter->load[affinity->cpu]--;
 	mutex_unlock(&adapter->lock);
+}
+
+static struct srpt_rq **srpt_shared_rq_slot(struct srpt_adapter *adapter,
+					    const struct srpt_affinity *affinity)
+{
+	return &adapter->shared[affinity->vector % adapter->nr_shared];
 }
 
 /* Returns NULL if no shared queue can be had. The caller then makes one of its own. */
@@ -85,19 +120,21 @@ struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter,
 				   const struct srpt_affinity *affinity)
 {
 	const struct ib_device_attr *attrs = &adapter->ibdev->attrs;
-	u32 size = max(srpt_srq_size / adapter->nr_vectors, SRPT_MIN_SHARED_RQ);
-	struct srpt_rq *rq;
+	u32 size = max(srpt_srq_size / adapter->nr_shared, SRPT_MIN_SHARED_RQ);
+	struct srpt_rq *rq, **slot = srpt_shared_rq_slot(adapter, affinity);
 
 	if (attrs->max_srq <= 0 || attrs->max_srq_wr < (int)SRPT_MIN_SHARED_RQ)
 		return NULL;
 
 	mutex_lock(&adapter->lock);
-	rq = adapter->shared[affinity->vector] ?:
-	     srpt_rq_create_shared(adapter->pd, min_t(u32, size, attrs->max_srq_wr),
-				   srpt_max_req_size, cpu_to_node(affinity->cpu));
+	rq = *slot;
+	/* A queue that has failed lasts until its channels are gone, but gets no new ones. */
+	if (!rq || READ_ONCE(rq->failed))
+		rq = srpt_rq_create_shared(adapter->pd, min_t(u32, size, attrs->max_srq_wr),
+					   srpt_max_req_size, cpu_to_node(affinity->cpu));
 	if (rq)
 		rq->users++;
-	adapter->shared[affinity->vector] = rq;
+	*slot = rq;
 	mutex_unlock(&adapter->lock);
 	return rq;
 }
@@ -109,12 +146,13 @@ struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter,
 void srpt_shared_rq_put(struct srpt_adapter *adapter, const struct srpt_affinity *affinity,
 			struct srpt_rq *rq, bool damaged)
 {
+	struct srpt_rq **slot = srpt_shared_rq_slot(adapter, affinity);
 	bool last;
 
 	mutex_lock(&adapter->lock);
 	last = !--rq->users;
-	if ((last || damaged) && adapter->shared[affinity->vector] == rq)
-		adapter->shared[affinity->vector] = NULL;
+	if ((last || damaged) && *slot == rq)
+		*slot = NULL;
 	mutex_unlock(&adapter->lock);
 	if (last)
 		srpt_rq_destroy(rq);

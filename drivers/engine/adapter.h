@@ -4,6 +4,7 @@
 
 #include <rdma/ib_verbs.h>
 
+#include "srpt_attrs.h"
 #include "engine/budget.h"
 
 /* What the engines on one RDMA device share. */
@@ -12,26 +13,27 @@ struct srpt_adapter {
 	struct ib_pd *pd;
 	struct srpt_pool *pool;
 	struct srpt_budget budget;
-	unsigned int nr_cpus;
 	unsigned int nr_vectors;
+	unsigned int nr_shared;		/* how many shared receive queues it may have */
+	bool inline_sends;
 
 	/* Covers the two arrays, and the user counts of the shared receive queues. */
 	struct mutex lock;
-	unsigned int *load;		/* engines, by srpt_affinity.index */
-	struct srpt_rq **shared;	/* by vector; made on first use */
+	unsigned int *load;		/* engines, by CPU */
+	struct srpt_rq **shared;	/* made on first use */
 };
 
 /* The CPU that an engine runs on, and the completion vector of its CQ. */
 struct srpt_affinity {
-	unsigned int index;	/* of the CPU, in order of distance from the adapter */
 	unsigned int vector;
 	int cpu;
 };
 
-int srpt_adapter_init(struct srpt_adapter *adapter, struct ib_device *ibdev);
+int srpt_adapter_init(struct srpt_adapter *adapter, struct ib_device *ibdev, bool inline_sends);
 void srpt_adapter_free(struct srpt_adapter *adapter);
 
-void srpt_affinity_get(struct srpt_adapter *adapter, struct srpt_affinity *affinity);
+void srpt_affinity_get(struct srpt_adapter *adapter, const struct srpt_cpus *allowed,
+		       struct srpt_affinity *affinity);
 void srpt_affinity_put(struct srpt_adapter *adapter, const struct srpt_affinity *affinity);
 
 struct srpt_rq *srpt_shared_rq_get(struct srpt_adapter *adapter,

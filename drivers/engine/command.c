@@ -115,17 +115,12 @@ static inline void srpt_cmd_queue(struct srpt_cmd *cmd, enum srpt_cmd_state stat
 static void srpt_cmd_set_xfer(struct srpt_cmd *cmd, const struct srpt_wire_desc *descs, u32 len,
 			      bool fetch)
 {
-	struct srpt_engine *engine = cmd->engine;
-
 	cmd->xfer = (struct srpt_xfer){
 		.desc = descs,
 		.chunk = cmd->buffer.chunks,
 		.left = len,
 		.fetch = fetch,
 	};
-	cmd->device_owns = cmd->buffer.needs_sync && !(fetch && engine->sq.reads);
-	if (cmd->device_owns)
-		srpt_buffer_to_device(&engine->cache, &cmd->buffer);
 }
 
 static void srpt_cmd_fetch(struct srpt_cmd *cmd, enum srpt_cmd_state state,
@@ -418,6 +413,28 @@ static void srpt_cmd_add_rsp(struct srpt_cmd *cmd)
 	srpt_sq_add_send(&engine->sq, &cmd->tx, len);
 }
 
+/* Returns false if the buffer cannot be mapped yet. The engine is then kicked again. */
+static noinline bool srpt_cmd_map(struct srpt_cmd *cmd)
+{
+	struct srpt_engine *engine = cmd->engine;
+
+	/* rdma_rw maps a registered READ for itself. */
+	if (cmd->buffer.mapped || (cmd->xfer.fetch && engine->sq.reads))
+		return true;
+	if (!srpt_buffer_map(&engine->cache, &cmd->buffer,
+			     cmd->xfer.fetch ? DMA_FROM_DEVICE : DMA_TO_DEVICE))
+		return true;
+	if (!engine->cache.mapped_bytes)
+		queue_delayed_work(srpt_engine_wq, &engine->retry_work, 1);
+	return false;
+}
+
+static inline bool srpt_cmd_add_xfer(struct srpt_cmd *cmd)
+{
+	return (likely(!cmd->buffer.transient) || srpt_cmd_map(cmd)) &&
+	       srpt_sq_add_xfer(&cmd->engine->sq, &cmd->xfer);
+}
+
 /*
  * Adds the command's RDMA and its RSP to the send queue. If they do not all fit,
  * it adds what does and returns false; the command then stays first in line.
@@ -426,7 +443,7 @@ bool srpt_cmd_post(struct srpt_cmd *cmd)
 {
 	struct srpt_engine *engine = cmd->engine;
 
-	if (cmd->xfer.left && likely(!cmd->abort) && !srpt_sq_add_xfer(&engine->sq, &cmd->xfer))
+	if (cmd->xfer.left && likely(!cmd->abort) && !srpt_cmd_add_xfer(cmd))
 		return false;
 
 	if (cmd->state == SRPT_CMD_RESPONDING && likely(cmd->abort != SRPT_ABORT_SILENTLY)) {
@@ -434,7 +451,7 @@ bool srpt_cmd_post(struct srpt_cmd *cmd)
 			return false;
 		srpt_cmd_add_rsp(cmd);
 	}
-	if (cmd->state != SRPT_CMD_RESPONDING || unlikely(cmd->abort))
+	if (cmd->state != SRPT_CMD_RESPONDING || unlikely(cmd->abort || cmd->buffer.mapped))
 		engine->want_signal = true;
 	cmd->seq = engine->sq.head;
 	return true;
@@ -443,10 +460,8 @@ bool srpt_cmd_post(struct srpt_cmd *cmd)
 /* Called when all the work requests that the command posted have completed. */
 void srpt_cmd_wrs_completed(struct srpt_cmd *cmd)
 {
-	if (cmd->device_owns) {
-		srpt_buffer_to_cpu(&cmd->engine->cache, &cmd->buffer);
-		cmd->device_owns = false;
-	}
+	if (unlikely(cmd->buffer.mapped))
+		srpt_buffer_unmap(&cmd->engine->cache, &cmd->buffer);
 
 	if (cmd->state == SRPT_CMD_RESPONDING)
 		srpt_cmd_free(cmd);

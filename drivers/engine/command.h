@@ -46,7 +46,6 @@ struct srpt_cmd {
 	enum srpt_abort abort;
 	enum srpt_outcome outcome;
 	bool started;		/* Its lane has admitted it. */
-	bool device_owns;	/* @buffer has been synced for the device. */
 	bool answered;
 	bool sweeping;		/* Its sweep answers it, some time after LIO has. */
 	struct hlist_node tag_node;

@@ -52,6 +52,7 @@ struct srpt_engine_params {
 	struct srpt_engine_group *group;
 	struct srpt_account *host;	/* what its buffers are charged to */
 	struct se_session *se_sess;
+	struct srpt_cpus cpus;
 	/*
 	 * Called under the engine's lock when the first IU arrives, when the engine
 	 * stops, and after that when its last write and its last command end.

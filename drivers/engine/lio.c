@@ -345,7 +345,8 @@ static sense_reason_t srpt_lio_attach_data(struct srpt_cmd *cmd)
 			return TCM_INVALID_FIELD_IN_COMMAND_IU;
 	}
 
-	if (imm && !flags && cmd->rx->paged && PAGE_ALIGNED(imm)) {
+	if (imm && !flags && cmd->rx->paged && IS_ALIGNED((uintptr_t)imm, SRPT_IMM_ALIGN) &&
+	    se_cmd->se_dev->dev_attrib.block_size <= SRPT_IMM_ALIGN) {
 		sg_init_marker(memset(&cmd->imm_sg, 0, sizeof(cmd->imm_sg)), 1);
 		sg_set_buf(&cmd->imm_sg, imm, se_cmd->data_length);
 		se_cmd->t_data_sg = &cmd->imm_sg;

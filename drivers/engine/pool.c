@@ -4,8 +4,11 @@
  *
  * A command returns its chunks to its channel's cache. A chunk that stays unused
  * there goes to the adapter's pool, and one that stays unused in the pool is freed.
- * A busy channel therefore works from its cache alone. The CPU owns a chunk's
- * contents except between srpt_buffer_to_device() and srpt_buffer_to_cpu().
+ * A busy channel therefore works from its cache alone.
+ *
+ * A mapping is kept only where it is free. One that needs syncing may hold bounce
+ * buffers, which all devices share: commands would keep those that their own disk
+ * needs. Such a chunk is mapped just while the adapter transfers it.
  *
  * A cache never has more than budget.c has allowed its lanes, and the pool frees idle
  * chunks before it grows past its limit. So the budget's ceiling is the pool's too.
@@ -21,6 +24,8 @@
 #include "srpt.h"
 #include "engine/pool.h"
 
+/* A channel maps no further buffer while it has this much mapped. */
+#define SRPT_MAX_MAPPED_BYTES	SZ_2M
 #define SRPT_POOL_TRIM_INTERVAL	(30 * HZ)
 
 struct srpt_pool {
@@ -63,6 +68,30 @@ static struct srpt_chunk *srpt_stack_pop(struct srpt_chunk_stack *stack)
 	return chunk;
 }
 
+/* Returns false if the chunk cannot stay mapped. */
+static bool srpt_chunk_map_for_good(struct ib_device *ibdev, struct srpt_chunk *chunk)
+{
+	u32 bytes = srpt_class_bytes(chunk->class);
+	struct device *dev = ibdev->dma_device;
+
+	if (ib_uses_virt_dma(ibdev)) {
+		chunk->dma = ib_dma_map_page(ibdev, sg_page(chunk->sg), 0, bytes,
+					     DMA_BIDIRECTIONAL);
+		return true;
+	}
+	/* The checker allows one mapping at a time, and the disk will make another. */
+	if (IS_ENABLED(CONFIG_DMA_API_DEBUG))
+		return false;
+	chunk->dma = dma_map_page_attrs(dev, sg_page(chunk->sg), 0, bytes, DMA_BIDIRECTIONAL,
+					DMA_ATTR_NO_WARN);
+	if (dma_mapping_error(dev, chunk->dma))
+		return false;
+	if (!dma_need_sync(dev, chunk->dma))
+		return true;
+	dma_unmap_page(dev, chunk->dma, bytes, DMA_BIDIRECTIONAL);
+	return false;
+}
+
 static struct srpt_chunk *srpt_chunk_alloc(struct srpt_pool *pool, enum srpt_chunk_class class,
 					   int node)
 {
@@ -76,32 +105,23 @@ static struct srpt_chunk *srpt_chunk_alloc(struct srpt_pool *pool, enum srpt_chu
 	if (!chunk)
 		return NULL;
 	page = alloc_pages_node(node, gfp, order);
-	if (!page)
-		goto free_chunk;
-	chunk->dma = ib_dma_map_page(pool->ibdev, page, 0, PAGE_SIZE << order, DMA_BIDIRECTIONAL);
-	if (ib_dma_mapping_error(pool->ibdev, chunk->dma))
-		goto free_pages;
-	ib_dma_sync_single_for_cpu(pool->ibdev, chunk->dma, PAGE_SIZE << order, DMA_BIDIRECTIONAL);
-
+	if (!page) {
+		kfree(chunk);
+		return NULL;
+	}
 	chunk->class = class;
-	chunk->needs_sync = !ib_uses_virt_dma(pool->ibdev) &&
-			    dma_need_sync(pool->ibdev->dma_device, chunk->dma);
 	sg_init_table(chunk->sg, ARRAY_SIZE(chunk->sg));
 	sg_assign_page(chunk->sg, page);
+	chunk->transient = !srpt_chunk_map_for_good(pool->ibdev, chunk);
 	return chunk;
-
-free_pages:
-	__free_pages(page, order);
-free_chunk:
-	kfree(chunk);
-	return NULL;
 }
 
 static void srpt_chunk_free(struct srpt_pool *pool, struct srpt_chunk *chunk)
 {
 	u32 bytes = srpt_class_bytes(chunk->class);
 
-	ib_dma_unmap_page(pool->ibdev, chunk->dma, bytes, DMA_BIDIRECTIONAL);
+	if (!chunk->transient)
+		ib_dma_unmap_page(pool->ibdev, chunk->dma, bytes, DMA_BIDIRECTIONAL);
 	__free_pages(sg_page(chunk->sg), srpt_class_order(chunk->class));
 	kfree(chunk);
 
@@ -380,7 +400,7 @@ int srpt_buffer_get(struct srpt_cache *cache, struct srpt_buffer *buf, u32 len,
 		}
 		last = chunk;
 		buf->nents++;
-		buf->needs_sync |= chunk->needs_sync;
+		buf->transient |= chunk->transient;
 		len -= chunk->sg->length;
 	}
 	return 0;
@@ -410,20 +430,45 @@ void srpt_buffer_put(struct srpt_cache *cache, struct srpt_buffer *buf)
 	*buf = (struct srpt_buffer){};
 }
 
-void srpt_buffer_to_device(struct srpt_cache *cache, const struct srpt_buffer *buf)
+static void srpt_buffer_unmap_until(struct srpt_cache *cache, const struct srpt_buffer *buf,
+				    const struct srpt_chunk *end)
 {
 	const struct srpt_chunk *chunk;
 
-	for (chunk = buf->chunks; chunk; chunk = chunk->next)
-		ib_dma_sync_single_for_device(cache->ibdev, chunk->dma, chunk->sg->length,
-					      DMA_BIDIRECTIONAL);
+	for (chunk = buf->chunks; chunk != end; chunk = chunk->next) {
+		if (!chunk->transient)
+			continue;
+		dma_unmap_page(cache->ibdev->dma_device, chunk->dma, chunk->sg->length, buf->dir);
+		cache->mapped_bytes -= chunk->sg->length;
+	}
 }
 
-void srpt_buffer_to_cpu(struct srpt_cache *cache, const struct srpt_buffer *buf)
+/* Maps the transient chunks. Returns -EAGAIN, with none mapped, if the caller must try later. */
+int srpt_buffer_map(struct srpt_cache *cache, struct srpt_buffer *buf, enum dma_data_direction dir)
 {
-	const struct srpt_chunk *chunk;
+	struct device *dev = cache->ibdev->dma_device;
+	struct srpt_chunk *chunk;
 
-	for (chunk = buf->chunks; chunk; chunk = chunk->next)
-		ib_dma_sync_single_for_cpu(cache->ibdev, chunk->dma, chunk->sg->length,
-					   DMA_BIDIRECTIONAL);
+	if (cache->mapped_bytes >= SRPT_MAX_MAPPED_BYTES)
+		return -EAGAIN;
+	buf->dir = dir;
+	for (chunk = buf->chunks; chunk; chunk = chunk->next) {
+		if (!chunk->transient)
+			continue;
+		chunk->dma = dma_map_page_attrs(dev, sg_page(chunk->sg), 0, chunk->sg->length, dir,
+						DMA_ATTR_NO_WARN);
+		if (dma_mapping_error(dev, chunk->dma)) {
+			srpt_buffer_unmap_until(cache, buf, chunk);
+			return -EAGAIN;
+		}
+		cache->mapped_bytes += chunk->sg->length;
+	}
+	buf->mapped = true;
+	return 0;
+}
+
+void srpt_buffer_unmap(struct srpt_cache *cache, struct srpt_buffer *buf)
+{
+	srpt_buffer_unmap_until(cache, buf, NULL);
+	buf->mapped = false;
 }

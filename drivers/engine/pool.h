@@ -24,7 +24,7 @@ enum srpt_chunk_class {
 	SRPT_NR_CHUNK_CLASSES
 };
 
-/* Pages that stay mapped for the adapter for as long as the chunk exists. */
+/* Pages that stay mapped for the adapter for as long as the chunk exists, if they can. */
 struct srpt_chunk {
 	/* The data, and a chain entry to the next chunk, so that no sg_table is needed. */
 	struct scatterlist sg[2];
@@ -33,7 +33,7 @@ struct srpt_chunk {
 	/* The only session whose data it can hold, or 0 if its contents are unknown. */
 	u64 owner;
 	enum srpt_chunk_class class;
-	bool needs_sync;
+	bool transient;		/* It is mapped only during a transfer. */
 };
 
 struct srpt_chunk_stack {
@@ -47,8 +47,9 @@ struct srpt_chunk_stack {
 struct srpt_buffer {
 	struct srpt_chunk *chunks;
 	u32 nents;
-	/* False where DMA is coherent and does not bounce, so that syncing can be skipped. */
-	bool needs_sync;
+	bool transient;		/* Some of its chunks are. */
+	bool mapped;		/* Those are mapped now, for @dir. */
+	enum dma_data_direction dir;
 };
 
 /* A channel's own chunks, used under its engine's lock and no other. */
@@ -59,6 +60,7 @@ struct srpt_cache {
 	u64 owner;
 	u64 bytes;		/* of its chunks, in buffers or not */
 	u64 limit;		/* on @bytes: the sum of its lanes' allowances */
+	u64 mapped_bytes;	/* of its transient chunks */
 	u64 allocations;
 	int node;
 };
@@ -86,7 +88,8 @@ int srpt_buffer_get(struct srpt_cache *cache, struct srpt_buffer *buf, u32 len,
 		    unsigned int flags);
 void srpt_buffer_shorten(struct srpt_buffer *buf, u32 len);
 void srpt_buffer_put(struct srpt_cache *cache, struct srpt_buffer *buf);
-void srpt_buffer_to_device(struct srpt_cache *cache, const struct srpt_buffer *buf);
-void srpt_buffer_to_cpu(struct srpt_cache *cache, const struct srpt_buffer *buf);
+int srpt_buffer_map(struct srpt_cache *cache, struct srpt_buffer *buf,
+		    enum dma_data_direction dir);
+void srpt_buffer_unmap(struct srpt_cache *cache, struct srpt_buffer *buf);
 
 #endif /* SRPT_POOL_H */

@@ -49,6 +49,7 @@ struct srpt_engine {
 
 	/* Interrupt handlers and LIO use these, without the lock. */
 	struct work_struct work;
+	struct delayed_work retry_work;	/* kicks it when a buffer could not be mapped */
 	struct llist_head finished;	/* commands that LIO has released */
 	unsigned long flags;
 	int qp_event;			/* a fatal enum ib_event_type, plus 1 */

@@ -18,20 +18,35 @@
 /* With less room than a sector, immediate data is never worth using in place. */
 #define SRPT_MIN_PAGED_BYTES	512
 
+static u32 srpt_rq_stride(const struct srpt_rq *rq)
+{
+	return ALIGN(rq->pad_bytes + rq->iu_bytes, SRPT_IMM_ALIGN);
+}
+
+/* Where a page is larger than a buffer, several are cut from it. The first owns the page. */
+static bool srpt_rx_owns_pages(const struct srpt_rq *rq, const struct srpt_rx *rx)
+{
+	return (rx - rq->bufs) % (PAGE_ALIGN(srpt_rq_stride(rq)) / srpt_rq_stride(rq)) == 0;
+}
+
 static void srpt_rx_free_memory(struct srpt_rq *rq, struct srpt_rx *rx)
 {
-	if (rx->paged)
-		free_pages_exact(rx->iu - rq->pad_bytes, rq->pad_bytes + rq->iu_bytes);
-	else
+	if (!rx->paged)
 		kfree(rx->iu);
+	else if (srpt_rx_owns_pages(rq, rx))
+		free_pages_exact(rx->iu - rq->pad_bytes, srpt_rq_stride(rq));
 }
 
 static int srpt_rx_init(struct srpt_rq *rq, struct srpt_rx *rx, u32 lkey, bool paged, int node)
 {
 	void *memory;
 
-	memory = paged ? alloc_pages_exact(rq->pad_bytes + rq->iu_bytes, SRPT_GFP) :
-			 kmalloc_node(rq->iu_bytes, SRPT_GFP, node);
+	if (!paged)
+		memory = kmalloc_node(rq->iu_bytes, SRPT_GFP, node);
+	else if (srpt_rx_owns_pages(rq, rx))
+		memory = alloc_pages_exact(srpt_rq_stride(rq), SRPT_GFP);
+	else
+		memory = rx[-1].iu - rq->pad_bytes + srpt_rq_stride(rq);
 	if (!memory)
 		return -ENOMEM;
 	rx->iu = memory + rq->pad_bytes;
@@ -67,7 +82,7 @@ struct srpt_rq *srpt_rq_create(struct ib_pd *pd, u32 size, u32 iu_bytes, u32 imm
 		return NULL;
 	rq->ibdev = pd->device;
 	rq->iu_bytes = iu_bytes;
-	rq->pad_bytes = paged ? PAGE_ALIGN(imm_offset) - imm_offset : 0;
+	rq->pad_bytes = paged ? ALIGN(imm_offset, SRPT_IMM_ALIGN) - imm_offset : 0;
 	spin_lock_init(&rq->lock);
 
 	for (; rq->size < size; rq->size++) {
@@ -79,10 +94,20 @@ struct srpt_rq *srpt_rq_create(struct ib_pd *pd, u32 size, u32 iu_bytes, u32 imm
 	return rq;
 }
 
+/* The adapter also moves the queue's QPs to the error state, which ends their channels. */
+static void srpt_rq_event(struct ib_event *event, void *context)
+{
+	struct srpt_rq *rq = context;
+
+	if (event->event == IB_EVENT_SRQ_ERR)
+		WRITE_ONCE(rq->failed, true);
+}
+
 /* Every buffer starts posted. They are laid out for the Linux initiator. */
 struct srpt_rq *srpt_rq_create_shared(struct ib_pd *pd, u32 size, u32 iu_bytes, int node)
 {
 	struct ib_srq_init_attr attr = {
+		.event_handler = srpt_rq_event,
 		.attr = { .max_wr = size, .max_sge = 1 },
 		.srq_type = IB_SRQT_BASIC,
 	};
@@ -92,6 +117,7 @@ struct srpt_rq *srpt_rq_create_shared(struct ib_pd *pd, u32 size, u32 iu_bytes, 
 	rq = srpt_rq_create(pd, size, iu_bytes, SRPT_LINUX_IMM_OFFSET, node);
 	if (!rq)
 		return NULL;
+	attr.srq_context = rq;
 	srq = ib_create_srq(pd, &attr);
 	if (IS_ERR(srq))
 		goto destroy;
@@ -112,7 +138,8 @@ void srpt_rq_destroy(struct srpt_rq *rq)
 
 	if (rq->srq)
 		ib_destroy_srq(rq->srq);
-	for (rx = rq->bufs; rx < rq->bufs + rq->size; rx++) {
+	/* Backwards, so that a page is freed after all its buffers have been unmapped. */
+	for (rx = rq->bufs + rq->size; rx-- > rq->bufs;) {
 		ib_dma_unmap_single(rq->ibdev, rx->sge.addr, rq->iu_bytes, DMA_FROM_DEVICE);
 		srpt_rx_free_memory(rq, rx);
 	}

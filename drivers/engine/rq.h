@@ -2,8 +2,11 @@
 #ifndef SRPT_RQ_H
 #define SRPT_RQ_H
 
+#include <linux/sizes.h>
 #include <rdma/ib_verbs.h>
 
+/* Immediate data starts on such a boundary. No backend asks for more, whatever the page size. */
+#define SRPT_IMM_ALIGN		SZ_4K
 /* Reposts are saved up until there are this many. */
 #define SRPT_REPOST_BATCH	16U
 
@@ -14,11 +17,11 @@ struct srpt_rx {
 	struct list_head node;	/* in the engine's backlog */
 	void *iu;
 	u32 len;		/* of the IU that is in it */
-	bool paged;		/* It has whole pages, which a backend may use in place. */
+	bool paged;		/* It is not from a slab, so a backend may use it in place. */
 	bool copy;		/* It is a copy of a shared queue's buffer. */
 };
 
-/* A channel's receive queue, or one that the channels of a vector share. */
+/* A channel's receive queue, or one that several channels share. */
 struct srpt_rq {
 	struct ib_device *ibdev;
 	struct ib_qp *qp;	/* only if not shared; NULL when nothing may be posted */
@@ -26,7 +29,8 @@ struct srpt_rq {
 	unsigned int users;	/* of a shared queue; under the adapter's lock */
 	u32 size;
 	u32 iu_bytes;
-	u32 pad_bytes;		/* before the IU, to put immediate data on a page */
+	u32 pad_bytes;		/* before the IU, to align its immediate data; 0 for none */
+	bool failed;		/* The adapter has reported an error on the shared queue. */
 
 	/* Covers the fields below if the queue is shared. If not, its engine's lock does. */
 	spinlock_t lock;

@@ -53,6 +53,11 @@ static void srpt_cq_fired(struct ib_cq *cq, void *context)
 	srpt_engine_kick(engine);
 }
 
+static void srpt_engine_retry(struct work_struct *work)
+{
+	srpt_engine_kick(container_of(work, struct srpt_engine, retry_work.work));
+}
+
 static void srpt_queue_event(struct ib_event *event, void *context)
 {
 	struct srpt_engine *engine = context;
@@ -154,7 +159,8 @@ static int srpt_engine_create_queues(struct srpt_engine *engine)
 	params->sq_size = min3(params->sq_size, max_wr, wanted);
 
 	for (;;) {
-		ret = srpt_engine_try_queues(engine, SRPT_INLINE_BYTES);
+		ret = params->adapter->inline_sends ?
+		      srpt_engine_try_queues(engine, SRPT_INLINE_BYTES) : -EOPNOTSUPP;
 		if (ret)
 			ret = srpt_engine_try_queues(engine, 0);
 		if (!ret || (params->sq_size == SRPT_MIN_SQ_SIZE &&
@@ -172,12 +178,13 @@ static int srpt_engine_alloc_resources(struct srpt_engine *engine)
 	struct srpt_engine_params *params = &engine->params;
 	struct srpt_adapter *adapter = params->adapter;
 	int node = srpt_engine_node(engine);
+	bool iwarp = rdma_protocol_iwarp(adapter->ibdev, params->port_num);
 	int ret;
 
-	if (params->share_rq)
+	/* iWARP cannot ask the peer to try again, so an empty queue would end the connection. */
+	if (params->share_rq && !iwarp)
 		engine->rq = srpt_shared_rq_get(adapter, &engine->affinity);
-	ret = srpt_sq_init(&engine->sq, rdma_protocol_iwarp(adapter->ibdev, params->port_num),
-			   node) ?:
+	ret = srpt_sq_init(&engine->sq, iwarp, node) ?:
 	      srpt_tx_alloc(&engine->logout, adapter->ibdev, node) ?:
 	      srpt_engine_create_queues(engine);
 	if (ret)
@@ -222,6 +229,7 @@ static void srpt_engine_free(struct srpt_engine *engine)
 	srpt_cmds_trim(engine, 0);
 	mutex_unlock(&engine->lock);
 	/* With no queue, command or lane left, nothing can kick it again. */
+	cancel_delayed_work_sync(&engine->retry_work);
 	cancel_work_sync(&engine->work);
 
 	if (engine->rq && engine->rq->srq)
@@ -252,7 +260,7 @@ struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params)
 	struct srpt_affinity affinity;
 	int ret;
 
-	srpt_affinity_get(params->adapter, &affinity);
+	srpt_affinity_get(params->adapter, &params->cpus, &affinity);
 	engine = kzalloc_node(sizeof(*engine), GFP_KERNEL, cpu_to_node(affinity.cpu));
 	if (!engine) {
 		srpt_affinity_put(params->adapter, &affinity);
@@ -266,6 +274,7 @@ struct srpt_engine *srpt_engine_create(const struct srpt_engine_params *params)
 	mutex_init(&engine->lock);
 	init_waitqueue_head(&engine->wait);
 	INIT_WORK(&engine->work, srpt_engine_work);
+	INIT_DELAYED_WORK(&engine->retry_work, srpt_engine_retry);
 	INIT_LIST_HEAD(&engine->backlog);
 	INIT_LIST_HEAD(&engine->sending);
 	engine->unposted = &engine->sending;
@@ -342,7 +351,7 @@ void srpt_engine_detach(struct srpt_engine *engine)
 
 	mutex_lock(&engine->lock);
 	WRITE_ONCE(engine->state, SRPT_ENGINE_DETACHED);
-	engine->sq.done = engine->sq.head;
+	srpt_sq_abandon(&engine->sq, engine->cache.ibdev);
 	srpt_engine_run(engine);
 	mutex_unlock(&engine->lock);
 }

@@ -60,7 +60,8 @@ void srpt_sq_free(struct srpt_sq *sq)
 
 void srpt_sq_attach(struct srpt_sq *sq, struct ib_qp *qp, const struct ib_qp_cap *cap)
 {
-	u32 read_sge = qp->device->attrs.max_sge_rd ?: cap->max_send_sge;
+	const struct ib_device_attr *attrs = &qp->device->attrs;
+	u32 read_sge = attrs->max_sge_rd ?: cap->max_send_sge;
 
 	sq->qp = qp;
 	sq->lkey = qp->pd->local_dma_lkey;
@@ -69,6 +70,8 @@ void srpt_sq_attach(struct srpt_sq *sq, struct ib_qp *qp, const struct ib_qp_cap
 	sq->max_write_sge = cap->max_send_sge;
 	/* Some adapters need two of the entries that they report for the READ itself. */
 	sq->max_read_sge = min(read_sge > 3 ? read_sge - 2 : read_sge, cap->max_send_sge);
+	/* An adapter that states this limit is slower above it. */
+	sq->max_read_sge = min_not_zero(sq->max_read_sge, attrs->max_sgl_rd);
 	/*
 	 * A full queue must have a signalled request in it. On iWARP every request
 	 * is signalled: siw lends the pages of an unsignalled one to TCP, which goes
@@ -91,12 +94,31 @@ static void srpt_sq_release_reads(struct srpt_sq *sq, u64 up_to)
 	}
 }
 
-/* The QP is in the error state, and about to be destroyed. */
+/* The QP is in the error state, and about to be destroyed, which takes its registrations. */
 void srpt_sq_detach(struct srpt_sq *sq)
 {
-	if (sq->reads)
-		srpt_sq_release_reads(sq, sq->head);
+	struct srpt_sq_reads *reads = sq->reads;
+	struct srpt_sq_read *read;
+	u32 i;
+
+	/* If the flush has failed, a READ may be under way. So no entry is unmapped yet. */
+	for (i = reads ? reads->tail : 0; reads && i != reads->head; i++) {
+		read = &reads->ring[i % SRPT_REGISTERED_READS];
+		rdma_rw_ctx_destroy(&read->ctx, sq->qp, sq->qp->port, &read->sg, 0,
+				    DMA_FROM_DEVICE);
+	}
 	sq->qp = NULL;
+}
+
+/* The QP has been destroyed, so all requests count as done. */
+void srpt_sq_abandon(struct srpt_sq *sq, struct ib_device *ibdev)
+{
+	struct srpt_sq_reads *reads = sq->reads;
+
+	for (; reads && reads->tail != reads->head; reads->tail++)
+		ib_dma_unmap_sg(ibdev, &reads->ring[reads->tail % SRPT_REGISTERED_READS].sg, 1,
+				DMA_FROM_DEVICE);
+	sq->done = sq->head;
 }
 
 /*
@@ -124,16 +146,16 @@ static noinline void srpt_sq_complete_unordered(struct srpt_sq *sq, u64 seq)
 void srpt_sq_complete(struct srpt_sq *sq, const struct ib_wc *wc)
 {
 	if (unlikely(sq->reads))
-		srpt_sq_complete_unordered(sq, wc->wr_id >> 1);
+		srpt_sq_complete_unordered(sq, srpt_wr_id_to_seq(wc->wr_id));
 	else
-		sq->done = max(sq->done, wc->wr_id >> 1);
+		sq->done = max(sq->done, srpt_wr_id_to_seq(wc->wr_id));
 }
 
 void srpt_sq_post(struct srpt_sq *sq)
 {
 	if (!sq->first)
 		return;
-	trace_srpt_post_send(sq->channel, sq->first->wr_id >> 1, sq->head);
+	trace_srpt_post_send(sq->channel, srpt_wr_id_to_seq(sq->first->wr_id), sq->head);
 	if (likely(!sq->error))
 		sq->error = ib_post_send(sq->qp, sq->first, NULL);
 	sq->posts++;
@@ -152,7 +174,7 @@ static void srpt_sq_signal_last(struct srpt_sq *sq)
 
 static void srpt_sq_link(struct srpt_sq *sq, struct ib_send_wr *wr)
 {
-	wr->wr_id = ++sq->head << 1 | 1;
+	wr->wr_id = srpt_seq_to_wr_id(++sq->head);
 	if (sq->last)
 		sq->last->next = wr;
 	else
@@ -309,7 +331,12 @@ void srpt_sq_add_send(struct srpt_sq *sq, const struct srpt_tx *tx, u32 len)
 /* An RDMA WRITE of no bytes needs no key, and the peer's software never sees it. */
 static void srpt_sq_add_empty(struct srpt_sq *sq)
 {
-	srpt_sq_add(sq, IB_WR_RDMA_WRITE);
+	struct ib_rdma_wr *wr = srpt_sq_add(sq, IB_WR_RDMA_WRITE);
+
+	/* irdma reads the first entry of any list that it is given. */
+	wr->wr.sg_list = NULL;
+	/* Some iWARP hardware treats STag 0 specially, so its own empty messages use 1. */
+	wr->rkey = !!sq->reads;
 	srpt_sq_signal_last(sq);
 }
 

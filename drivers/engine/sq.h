@@ -59,6 +59,7 @@ struct srpt_sq {
 int srpt_sq_init(struct srpt_sq *sq, bool register_reads, int node);
 void srpt_sq_attach(struct srpt_sq *sq, struct ib_qp *qp, const struct ib_qp_cap *cap);
 void srpt_sq_detach(struct srpt_sq *sq);
+void srpt_sq_abandon(struct srpt_sq *sq, struct ib_device *ibdev);
 void srpt_sq_free(struct srpt_sq *sq);
 
 bool srpt_sq_add_xfer(struct srpt_sq *sq, struct srpt_xfer *xfer);
@@ -86,7 +87,21 @@ static inline bool srpt_sq_has_room(const struct srpt_sq *sq, u32 nr_wrs)
 	return sq->head - sq->done + nr_wrs + SRPT_SQ_RESERVE <= sq->size;
 }
 
-/* The opcode of a failed completion is undefined, so sends have bit 0 of the wr_id set. */
+/*
+ * The opcode of a failed completion is undefined, so sends have bit 0 of the wr_id
+ * set. They have the top bit too: other consumers' IDs are kernel addresses, and
+ * bnxt_re keeps a small number for itself.
+ */
+static inline u64 srpt_seq_to_wr_id(u64 seq)
+{
+	return BIT_ULL(63) | seq << 1 | 1;
+}
+
+static inline u64 srpt_wr_id_to_seq(u64 wr_id)
+{
+	return (wr_id & ~BIT_ULL(63)) >> 1;
+}
+
 static inline bool srpt_wc_is_send(const struct ib_wc *wc)
 {
 	return wc->wr_id & 1;

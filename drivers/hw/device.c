@@ -6,6 +6,7 @@
 
 #include "srpt.h"
 #include "hw/device.h"
+#include "hw/traits.h"
 
 LIST_HEAD(srpt_ports);
 
@@ -135,7 +136,8 @@ static int srpt_device_add(struct ib_device *ibdev)
 	if (rdma_cap_ib_switch(ibdev))
 		return -EOPNOTSUPP;
 	device = kzalloc(struct_size(device, ports, ibdev->phys_port_cnt), GFP_KERNEL);
-	ret = device ? srpt_adapter_init(&device->adapter, ibdev) : -ENOMEM;
+	ret = device ? srpt_adapter_init(&device->adapter, ibdev, srpt_inline_sends_work(ibdev)) :
+		       -ENOMEM;
 	if (ret) {
 		pr_err("%s cannot be used: error %d while setting it up; reload its driver\n",
 		       dev_name(&ibdev->dev), ret);

@@ -15,6 +15,8 @@
 #include "login/cm.h"
 
 #define SRPT_LISTEN_BACKLOG	256
+/* How many RDMA READs at once ib_srp serves, and the kernel's target issues. */
+#define SRPT_IWARP_READ_DEPTH	4
 
 static int srpt_rdma_qp_attr(void *id, struct ib_qp_attr *attr, int *mask)
 {
@@ -104,6 +106,10 @@ static int srpt_rdma_request(struct rdma_cm_id *id, const struct rdma_conn_param
 	};
 	struct srpt_origin *origin = &request.origin;
 
+	/* iWARP drivers differ on whose depths they report, and some give their own maximum. */
+	if (rdma_protocol_iwarp(id->device, id->port_num))
+		request.offer.responder_resources = min_t(u8, param->initiator_depth,
+							  SRPT_IWARP_READ_DEPTH);
 	/* To the CM, src_addr is always the local end, even of an incoming connection. */
 	origin->local_port = srpt_sockaddr_read(&addr->src_addr, &origin->local_ip);
 	srpt_sockaddr_read(&addr->dst_addr, &origin->peer_ip);

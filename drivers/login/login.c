@@ -239,7 +239,7 @@ static int srpt_login_create_engine(struct srpt_channel *channel)
 {
 	const struct srpt_config *config = &channel->session->target->config;
 	const struct srpt_request *request = &channel->request;
-	const struct srpt_engine_params params = {
+	struct srpt_engine_params params = {
 		.adapter = &request->port->device->adapter,
 		.group = &channel->session->engines,
 		.host = &channel->session->host->account,
@@ -254,9 +254,13 @@ static int srpt_login_create_engine(struct srpt_channel *channel)
 		.sq_size = READ_ONCE(config->srp_sq_size),
 		.share_rq = READ_ONCE(config->use_srq),
 	};
-	struct srpt_engine *engine = srpt_engine_create(&params);
 	struct srpt_engine_info info;
+	struct srpt_engine *engine;
 
+	mutex_lock(&srpt_mutex);
+	params.cpus = config->cpus;
+	mutex_unlock(&srpt_mutex);
+	engine = srpt_engine_create(&params);
 	if (IS_ERR(engine))
 		return PTR_ERR(engine);
 	srpt_engine_get_info(engine, &info);

@@ -28,8 +28,10 @@ struct srpt_wwn {
 /* The values of the files in attrib/. Only the numbers may be read without srpt_mutex. */
 struct srpt_config {
 	struct srpt_access access;
+	struct srpt_cpus cpus;
 	u64 service_id;		/* 0 derives it from the target's ID */
 	char label[SRPT_LABEL_BYTES];
+
 	SRPT_TARGET_ATTRS(SRPT_CONFIG_NUMBER, SRPT_CONFIG_OTHER)
 };
 

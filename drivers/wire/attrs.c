@@ -25,11 +25,35 @@ static bool srpt_word_copy(char word[SRPT_ITEM_BYTES], const char *text, size_t 
 	return kept == len;
 }
 
+/* A number, or two with a hyphen. The CPUs need not exist, since a file outlives its machine. */
+static bool srpt_cpu_range_parse(const char *word, struct srpt_cpu_range *range)
+{
+	size_t len = strcspn(word, "-");
+	char first_word[SRPT_ITEM_BYTES];
+	u64 first, last;
+
+	srpt_word_copy(first_word, word, len);
+	if (!srpt_number_parse(first_word, &first) ||
+	    !srpt_number_parse(word[len] ? word + len + 1 : word, &last))
+		return false;
+	*range = (struct srpt_cpu_range){ first, last };
+	return first <= last && last == range->last;
+}
+
+static void srpt_cpu_range_format(char word[SRPT_ITEM_BYTES], const struct srpt_cpu_range *range)
+{
+	if (range->first == range->last)
+		snprintf(word, SRPT_ITEM_BYTES, "%u", range->first);
+	else
+		snprintf(word, SRPT_ITEM_BYTES, "%u-%u", range->first, range->last);
+}
+
 static bool srpt_item_parse(enum srpt_attr_type type, const char *word, void *value, u32 index)
 {
 	struct srpt_sources *sources = value;
 	struct srpt_access *access = value;
 	struct srpt_pkeys *pkeys = value;
+	struct srpt_cpus *cpus = value;
 
 	switch (type) {
 	case SRPT_ATTR_PORTS:
@@ -42,6 +66,9 @@ static bool srpt_item_parse(enum srpt_attr_type type, const char *word, void *va
 	case SRPT_ATTR_PKEYS:
 		pkeys->count++;
 		return srpt_pkey_parse(word, &pkeys->keys[index]);
+	case SRPT_ATTR_CPUS:
+		cpus->count++;
+		return srpt_cpu_range_parse(word, &cpus->list[index]);
 	default:
 		sources->count++;
 		return srpt_source_parse(word, &sources->list[index]);
@@ -55,6 +82,7 @@ static bool srpt_item_format(enum srpt_attr_type type, const void *value, u32 in
 	const struct srpt_sources *sources = value;
 	const struct srpt_access *access = value;
 	const struct srpt_pkeys *pkeys = value;
+	const struct srpt_cpus *cpus = value;
 
 	if (type == SRPT_ATTR_PORTS && index < access->nr_ports)
 		srpt_port_ref_format(word, SRPT_ITEM_BYTES, &access->ports[index]);
@@ -64,6 +92,8 @@ static bool srpt_item_format(enum srpt_attr_type type, const void *value, u32 in
 		srpt_pkey_format(word, SRPT_ITEM_BYTES, pkeys->keys[index]);
 	else if (type == SRPT_ATTR_SOURCES && index < sources->count)
 		srpt_source_format(word, SRPT_ITEM_BYTES, &sources->list[index]);
+	else if (type == SRPT_ATTR_CPUS && index < cpus->count)
+		srpt_cpu_range_format(word, &cpus->list[index]);
 	else
 		return false;
 	return true;
@@ -83,6 +113,8 @@ static void srpt_list_clear(enum srpt_attr_type type, void *value)
 		memset(access->portals, 0, sizeof(access->portals));
 	} else if (type == SRPT_ATTR_PKEYS) {
 		memset(value, 0, sizeof(struct srpt_pkeys));
+	} else if (type == SRPT_ATTR_CPUS) {
+		memset(value, 0, sizeof(struct srpt_cpus));
 	} else {
 		memset(value, 0, sizeof(struct srpt_sources));
 	}
@@ -228,7 +260,9 @@ void srpt_attr_describe(const struct srpt_attr *attr, char *buf, size_t size)
 		[SRPT_ATTR_PORTS] = "port GUIDs, GIDs or names such as mlx5_0:1",
 		[SRPT_ATTR_PORTALS] = "portals such as 192.0.2.1:5555 or [2001:db8::1]:5555",
 		[SRPT_ATTR_PKEYS] = "P_Keys in hex, such as 0xffff",
-		[SRPT_ATTR_SOURCES] = "port GUIDs, GIDs, addresses of hosts or subnets such as 192.0.2.0/24",
+		[SRPT_ATTR_SOURCES] =
+			"port GUIDs, GIDs, addresses of hosts or subnets such as 192.0.2.0/24",
+		[SRPT_ATTR_CPUS] = "CPUs or ranges of them, such as 2 or 8-15",
 	};
 
 	switch (attr->type) {

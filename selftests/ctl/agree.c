@@ -111,6 +111,12 @@ static void add_item(char **text, enum srpt_attr_type type)
 	if (type == SRPT_ATTR_PKEYS) {
 		str_append(text, ONE_OF("%x", "0x%04X"),
 			   pick(4) ? pick(0x10000) : 0x8000 * pick(3));
+	} else if (type == SRPT_ATTR_CPUS) {
+		add_number(text, 0, 3);
+		if (pick(2)) {
+			str_append(text, "-");
+			add_number(text, 2, 65535);
+		}
 	} else if (type == SRPT_ATTR_PORTALS) {
 		add_address(text, pick(8));
 		str_append(text, ":%s", ONE_OF("5555", "5555", "1", "65535", "0x50", "65536", "0"));

@@ -23,6 +23,7 @@ TABLE=(
 	"cache_dynamic_acls|0|1|2; "
 	"label|none|  rack 4 =>rack 4;Zürich;${LONG:1}|$LONG;a"$'\t'"b;Z"$'\xfc'"rich"
 	"service_id|auto|ABCD=>0x000000000000abcd|0;0x0200000000000001;0x0000000001060001;none"
+	"cpus|auto|0 2-3=>0,2-3;1-1=>1;65535|3-2;-1;1-;0-65536;all;1,auto"
 	"pkeys|all|8001 0xFFFF=>0x8001,0xffff;7fff=>0x7fff|0;0x8000;10000;ffff,all"
 	"portals|none|0.0.0.0:1 [2001:DB8:0::1]:65535=>0.0.0.0:1,[2001:db8::1]:65535|192.0.2.1"
 	"portals|none|[::]:5555|192.0.2.1:0;192.0.2.1:65536;2001:db8::1:5555;192.0.2.1:1,host:1"

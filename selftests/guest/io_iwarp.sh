@@ -11,5 +11,6 @@
 LARGEST_MIB=1
 
 must siw_up
-run_matrix srp_login_ip 1 1,0 0,1
+# use_srq has no effect on iWARP.
+run_matrix srp_login_ip 0 1,0 0,1
 finish

@@ -1,0 +1,32 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# As in a confidential guest, the adapter and the disk share one pool of bounce buffers.
+# lab: append=swiotlb=force qemu=-device qemu=nvme,drive=disk,serial=1
+# lab: qemu=-drive qemu=if=none,id=disk,driver=null-co,size=64M,snapshot=on,throttling.bps-total=30000000
+
+# shellcheck source=selftests/guest/lib/dma.sh
+. "$(dirname "$0")/lib/dma.sh"
+
+# Together they ask for more at once than the 64 MiB of bounce buffers.
+three_hosts_read()
+{
+	local host cpu jobs=()
+
+	for host in 1 2 3; do
+		acl_add "$(initiator_id 1 $host)" && srp_login_ib ch_count=2,initiator_ext=$host &&
+			srp_disks || return
+		for cpu in 0 1; do
+			jobs+=("--name=$host-$cpu" "--filename=$DISK" "--cpus_allowed=$cpu")
+		done
+	done
+	quietly timeout $((60 * SRPT_TEST_SLOWDOWN)) fio --thread --clocksource=clock_gettime \
+		--ioengine=libaio --direct=1 --rw=read --bs=252k --iodepth=62 --size=32m \
+		--allow_file_create=0 "${jobs[@]}" && total_is 0 sessions errors &&
+		total_is 0 sessions aborts
+}
+
+must dma_target
+check_dma
+check "three hosts do not take the bounce buffers that their disk needs" three_hosts_read
+check "the module unloads" unloads_cleanly
+finish

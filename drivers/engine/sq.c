@@ -46,9 +46,9 @@ struct srpt_sq_reads {
 
 int srpt_sq_init(struct srpt_sq *sq, bool register_reads, int node)
 {
-	sq->batch = kmalloc_node(sizeof(*sq->batch), GFP_KERNEL, node);
+	sq->batch = kmalloc_node(sizeof(*sq->batch), SRPT_GFP, node);
 	if (register_reads)
-		sq->reads = kzalloc_node(sizeof(*sq->reads), GFP_KERNEL, node);
+		sq->reads = kzalloc_node(sizeof(*sq->reads), SRPT_GFP, node);
 	return sq->batch && (sq->reads || !register_reads) ? 0 : -ENOMEM;
 }
 
@@ -362,7 +362,7 @@ void srpt_sq_probe(struct srpt_sq *sq)
 
 int srpt_tx_alloc(struct srpt_tx *tx, struct ib_device *ibdev, int node)
 {
-	tx->iu = kzalloc_node(SRPT_MAX_RSP_BYTES, GFP_KERNEL | __GFP_NOWARN, node);
+	tx->iu = kzalloc_node(SRPT_MAX_RSP_BYTES, SRPT_GFP, node);
 	if (!tx->iu)
 		return -ENOMEM;
 	tx->dma = ib_dma_map_single(ibdev, tx->iu, SRPT_MAX_RSP_BYTES, DMA_TO_DEVICE);

@@ -32,7 +32,7 @@
 /* The module parameter srp_max_req_size. */
 #define SRPT_REQ_SIZE_DEFAULT	8276U
 #define SRPT_REQ_SIZE_MIN	996U
-#define SRPT_REQ_SIZE_MAX	(1U << 20)
+#define SRPT_REQ_SIZE_MAX	1048576U
 
 /* What the module has to redo when an attribute changes. With none, new logins see the change. */
 enum srpt_attr_effect {

@@ -67,6 +67,21 @@ probe_says()
 	equal $answer "$1" KVM
 }
 
+# The program writes its process ID to a pipe, and holds that open for as long as it lives.
+interrupt_ends_a_test()
+{
+	local runner pid pipe
+
+	printf '%s\n' '#!/bin/sh' "exec > $work/pipe" 'echo $$' 'exec sleep 60' > "$work/sleeper" &&
+		chmod +x "$work/sleeper" && mkfifo "$work/pipe" || return
+	"$lab/host-tests" "$work/results" "$work/sleeper" &> /dev/null &
+	runner=$!
+	exec {pipe}< "$work/pipe"
+	read -r -u "$pipe" pid && kill "$runner" || return
+	read -r -t 20 -u "$pipe" _
+	(($? == 1)) || { kill "$pid"; fail "the test has outlived its runner"; }
+}
+
 check "make test runs each test once, also a new one, and names the rest" plans test \
 	"run 6.1 listed" "run 6.12 new" "skip 6.12 slow only in 'make test-all': it is slow" \
 	"skip debug special only in 'make test-all': it needs KASAN"
@@ -84,4 +99,5 @@ booted="echo 'Kernel panic - not syncing: VFS: Unable to mount root fs'"
 check "KVM is used if a kernel boots" probe_says works good "$booted"
 check "but not if the guest hangs" probe_says fails bad 'exec sleep 3600'
 check "which is found out only once" probe_says fails bad "$booted"
+check "interrupting a run ends the test that is running" interrupt_ends_a_test
 finish

@@ -17,9 +17,10 @@ count_objects()
 			       END { print sum + 0 }' /sys/kernel/debug/slab/{kmalloc-*,srpt_cmd}/alloc_traces)
 }
 
+# The two hosts outlive their sessions, with their counters.
 memory_is_back()
 {
-	count_objects && holds "$OBJECTS <= $objects_before" &&
+	count_objects && srpt_count_is 2 hosts && holds "$OBJECTS <= $objects_before + 2" &&
 		equal "$(srpt_sum pool bytes)" 0 "bytes in the pools"
 }
 

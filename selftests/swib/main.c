@@ -97,6 +97,10 @@ void swib_slot_empty(struct swib_slot *slot)
 		return;
 
 	swib_dev_set_registered(dev, false);
+	/* It takes no more SMPs. The core must have answered the last before it lets go. */
+	for (i = 0; i < SWIB_PORTS; i++)
+		if (dev->ports[i].mad_qp[0])
+			flush_work(&dev->ports[i].mad_qp[0]->ibqp.recv_cq->work);
 	ib_unregister_device(&dev->ibdev);
 
 	swib_wire_lock();

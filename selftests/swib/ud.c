@@ -75,6 +75,8 @@ static void swib_ud_deliver(const struct swib_port *from, struct swib_qp *qp,
 
 	if (qp->state < IB_QPS_RTR || qp->state == IB_QPS_ERR)
 		return;
+	if (qp->ibqp.qp_type == IB_QPT_SMI && !swib_qp_dev(qp)->registered)
+		return;
 	pkey_index = swib_ud_admit(qp, dg);
 	recv = swib_ring_peek(qp->rq);
 	if (pkey_index < 0 || !recv)

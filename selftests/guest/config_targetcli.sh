@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Unmodified targetcli and targetctl: they set up, list, save, restore and clear
 # our targets, and restore what was saved under the kernel's own ib_srpt.
+# lab: not debug: targetcli needs LIO's iSCSI module, which that kernel lacks
 
 # shellcheck source=selftests/guest/lib/config.sh
 . "$(dirname "$0")/lib/config.sh"

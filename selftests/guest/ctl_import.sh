@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # What srptctl import prints, served to the stock initiator: an scst.conf whose two
 # groups hold one port of swib1 each, and a saveconfig.json that targetcli wrote.
+# lab: not debug: targetcli needs LIO's iSCSI module, which that kernel lacks
 # shellcheck disable=SC2317,SC2154
 
 # shellcheck source=selftests/guest/lib/config.sh

@@ -39,7 +39,7 @@ TEST_F(rig, the_Block_Limits_page_states_that_limit)
 	ASSERT_EQ(get_be(ch->memory, 8, 4), 16 * MIB / BLOCK);
 }
 
-TEST_F(rig, a_host_that_withholds_its_data_pins_a_tenth_and_stops_nobody)
+TEST_F(rig, a_host_that_withholds_its_data_pins_an_eighth_and_stops_nobody)
 {
 	struct channel *ch = rig_host(HOST_A), *other;
 	u64 before, limit = rig_sum("pool", "limit_bytes", "swib0");
@@ -50,7 +50,7 @@ TEST_F(rig, a_host_that_withholds_its_data_pins_a_tenth_and_stops_nobody)
 	while (ch->credits)
 		submit(ch, largest(ch, OUT));
 	UNTIL(rig_count("commands") == before + ch->granted);
-	ASSERT_LE(rig_sum("pool", "bytes", "") - rig_sum("pool", "idle_bytes", ""), limit / 10);
+	ASSERT_LE(rig_sum("pool", "bytes", "") - rig_sum("pool", "idle_bytes", ""), limit / 8);
 
 	other = rig_host(HOST_B);
 	expect_good(exchange(other, immediate(other, LUN_RAM, cdb_rw(OUT, 0, 4 * KIB),

@@ -27,6 +27,8 @@
 /* How long an answer gets to come too early. */
 #define TEMPTATION_MS	30
 #define NO_ANSWER	0xff
+/* The first kinds of fault, which one host causes to the others. */
+#define NR_TAKEOVERS	3
 
 struct write {
 	struct channel *ch;
@@ -48,6 +50,8 @@ static struct image before, at_answer, after;
 static unsigned int seed, nr_landed, nr_ended;
 static u32 counters[DISKS];
 static int ram;
+/* This host sends no writes in this round, so no stalled RDMA delays its request. Or -1. */
+static int bystander;
 
 #define for_each_write(w) for (struct write *w = writes; w < writes + COUNT(writes); w++)
 
@@ -126,9 +130,10 @@ static void send_write(struct write *w, u32 slot)
 static void send_writes(int disk)
 {
 	u64 commands = rig_count("commands");
+	unsigned int holds = roll(8) ? 1 + roll(3) : 0;
 
-	rig_gate(roll(3));
-	rig_stall(!roll(3));
+	rig_gate(holds & 1);
+	rig_stall(holds & 2);
 	for_each_write(w) {
 		u32 index = w - writes;
 
@@ -141,6 +146,8 @@ static void send_writes(int disk)
 			.seed = rand_r(&seed),
 			.status = NO_ANSWER,
 		};
+		if (w->host == bystander)
+			continue;
 		commands += obstruct(w->ch, w->disk) + 1;
 		send_write(w, index % SLOTS);
 	}
@@ -330,8 +337,8 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*cause)(int host, int disk);
 	} kinds[] = {
-		{ "reset", reset }, { "preemption", preempt }, { "remapping", remap },
-		{ "race", race }, { "relogin", relogin }, { "task set", task_set },
+		{ "reset", reset }, { "preemption", preempt }, { "task set", task_set },
+		{ "remapping", remap }, { "race", race }, { "relogin", relogin },
 		{ "abort", abort_one },
 	};
 	unsigned int faults;
@@ -355,6 +362,7 @@ int main(int argc, char **argv)
 			make_ready(channels[i / DISKS][0], i % DISKS);
 		snprintf(line, sizeof(line), "<7>soak: fault %u: %s\n", n, kinds[kind].name);
 		rig_put("/dev/kmsg", line);
+		bystander = kind < NR_TAKEOVERS && roll(4) ? host : -1;
 		kinds[kind].cause(host, roll(DISKS));
 		check_round();
 	}

@@ -70,6 +70,10 @@ must opensm_start 1
 must load ib_ipoib
 LINK=$(ipoib_link swib0)
 must ip link set "$LINK" up
+if [[ ! -e /sys/class/net/$LINK/mode ]]; then
+	skip "a service ID that is taken" "this kernel's IPoIB has no connected mode, which would take one"
+	finish
+fi
 IFS=: read -r _ a b c _ < "/sys/class/net/$LINK/address"
 TAKEN=0x1000000000$a$b$c
 must wait_for 60 login_by dgid

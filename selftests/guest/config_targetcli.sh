@@ -24,7 +24,7 @@ targetctl_clears()
 
 settings()
 {
-	grep -r '' "$SRPT"/0x*/tpgt_1/{enable,attrib,acls/*/attrib,acls/*/lun_*/write_protect} | sort
+	grep -r '' /dev/null "$SRPT"/0x*/tpgt_1/{enable,attrib,acls/*/attrib,acls/*/lun_*/write_protect} | sort
 }
 
 works()

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # srptctl beside another srptctl, another fabric, targetcli and the kernel's own
 # ib_srpt.
+# lab: not debug: targetcli needs LIO's iSCSI module, which that kernel lacks
 # shellcheck disable=SC2317,SC2154
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"
@@ -62,9 +63,7 @@ must dbus-daemon --system --fork --nopidfile
 must run_targetcli "/backstores/ramdisk create made 1M" "/srpt create $GID" \
 	"/srpt/ib.$GID/luns create /backstores/ramdisk/made" \
 	"/srpt/ib.$GID/acls create 00000000000000000011223344550b02" "ls /"
-[[ $SRPT_KERNEL != debug ]] || lacking="targetcli needs LIO's iSCSI module, which this kernel lacks"
-check_unless "${lacking-}" "targetcli lists what srptctl made, and the rest" \
-	said "[fileio/disk3 (" "[fileio/theirs (" \
+check "targetcli lists what srptctl made, and the rest" said "[fileio/disk3 (" "[fileio/theirs (" \
 	"ib.00000000000000000011223344550b01" "naa.5001405000000001"
 check "without an error" not grep -E 'Traceback|Error' <<< "$OUT"
 must capture serial serial_of made

@@ -21,6 +21,7 @@ _srptctl_values()
 	PORT)		_srptctl_column 1 ports ;;
 	AREA)		printf '%s\n' cm login discovery tmf all ;;
 	TYPE)		printf '%s\n' block file ramdisk ;;
+	SHARING)	printf '%s\n' none uncoordinated ;;
 	*FILE*NAME)	_srptctl_column 1 backstore list ;;
 	esac
 }

@@ -10,6 +10,7 @@
 #include "file/value.h"
 #include "model/derive.h"
 #include "model/host.h"
+#include "model/sharing.h"
 #include "model/validate.h"
 #include "util/size.h"
 #include "util/sys.h"
@@ -73,6 +74,18 @@ static void read_storage(struct reader *r, const config_setting_t *group,
 	backstore->dummy = value_bool(r, member(group, "dummy"), false);
 }
 
+static void check_sharing(struct reader *r, const config_setting_t *group,
+			  const struct backstore *backstore)
+{
+	attr_for_each(def, backstore_attrs) {
+		const config_setting_t *setting = member(group, def->key);
+		__autofree char *why = setting ? sharing_conflict(backstore, def->key) : NULL;
+
+		if (why)
+			read_error(r, setting, "%s", why);
+	}
+}
+
 static void read_backstore(struct reader *r, const config_setting_t *group)
 {
 	const config_setting_t *groups = member(group, "alua_groups");
@@ -98,6 +111,7 @@ static void read_backstore(struct reader *r, const config_setting_t *group)
 	backstore->attrs = attrs;
 	backstore->serial = xstrdup(value_text(r, member(group, "serial")));
 	read_storage(r, group, backstore);
+	check_sharing(r, group, backstore);
 	for (unsigned int i = 0; i < value_count(groups) && !reader_gives_up(r); i++)
 		read_alua_group(r, value_item(groups, i), backstore);
 }

@@ -10,9 +10,11 @@
 #include "kernel/storage.h"
 #include "kernel/tree.h"
 #include "kernel/tree_reader.h"
+#include "model/sharing.h"
 #include "util/sys.h"
 
 #define PRODUCT_ALIAS_BYTES	15
+#define SHARING_NOTE		"sharing="
 
 /*
  * Returns the text between two markers in LIO's "info" file. A path may itself
@@ -172,6 +174,17 @@ static enum backstore_type hba_type(const char *hba)
 	return BACKSTORE_EXTERNAL;
 }
 
+/* A note of "uncoordinated" counts only while LIO has off what that turns off. */
+static void confirm_sharing(struct backstore *b)
+{
+	attr_for_each(def, backstore_attrs)
+		if (sharing_turns_off(b, def) && !str_eq(attrs_value(&b->attrs, def), "0"))
+			sharing_set(b, NULL);
+	attr_for_each(def, backstore_attrs)
+		if (sharing_turns_off(b, def))
+			set_initial(b, def->key, "0");
+}
+
 static void read_settings(struct tree_reader *r, const char *dir, struct backstore *b)
 {
 	__autofree char *serial = tree_file(r, dir, "wwn/vpd_unit_serial");
@@ -182,13 +195,20 @@ static void read_settings(struct tree_reader *r, const char *dir, struct backsto
 		return;
 	tree_attrs(r, dir, backstore_attrs, &b->attrs);
 	find_defaults(r, dir, b);
+	confirm_sharing(b);
 	read_alua_groups(r, dir, b);
 }
 
-char *tree_alias(bool marked, const char *device_id)
+char *tree_alias(bool marked, const char *device_id, const char *sharing)
 {
-	return xasprintf("%s%s%s\n", marked ? OWN_ALIAS : "", marked && device_id ? " " : "",
-			 device_id ?: "");
+	char *text = xstrdup(marked ? OWN_ALIAS : "");
+
+	if (device_id)
+		str_append(&text, "%s%s", *text ? " " : "", device_id);
+	if (sharing)
+		str_append(&text, "%s" SHARING_NOTE "%s", *text ? " " : "", sharing);
+	str_append(&text, "\n");
+	return text;
 }
 
 /* A stale backstore has no storage, since what is at its path is not what it serves. */
@@ -209,15 +229,19 @@ static void identify_file(struct backstore *b, const char *noted)
 static void read_alias(struct tree_reader *r, const char *dir, struct backstore *b)
 {
 	bool is_file = b->type == BACKSTORE_FILE && b->path && !b->incomplete;
-	__autofree char *alias = is_file || !b->marked ? tree_file(r, dir, "alias") : NULL;
+	bool needed = is_file || !b->marked || !r->brief;
+	__autofree char *alias = needed ? tree_file(r, dir, "alias") : NULL;
 	struct strings words = {};
 	const char *noted = NULL;
 
 	strings_split(&words, alias ?: "", " ");
 	b->marked |= words.count && str_eq(words.item[0], OWN_ALIAS);
-	vec_for_each(word, &words)
+	vec_for_each(word, &words) {
 		if (is_file_id(*word))
 			noted = *word;
+		if (str_after(*word, SHARING_NOTE))
+			sharing_set(b, str_after(*word, SHARING_NOTE));
+	}
 	if (is_file)
 		identify_file(b, noted);
 	strings_free(&words);

@@ -36,9 +36,13 @@ void tree_attrs(struct tree_reader *r, const char *dir, const struct attr_def *t
 		struct attrs *attrs)
 {
 	attr_for_each(def, table) {
-		__autofree char *text = tree_file(r, dir, def->file);
-		__autofree char *value = text ? attr_from_kernel(def, text) : NULL;
+		__autofree char *value = NULL;
+		__autofree char *text = NULL;
 
+		if (def->flags & ATTR_NOTED)
+			continue;
+		text = tree_file(r, dir, def->file);
+		value = text ? attr_from_kernel(def, text) : NULL;
 		attrs_set(attrs, def, value);
 	}
 }

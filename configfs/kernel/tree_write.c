@@ -7,6 +7,7 @@
 #include "kernel/log.h"
 #include "kernel/storage.h"
 #include "kernel/tree.h"
+#include "model/sharing.h"
 #include "plan/plan.h"
 #include "plan/resolve.h"
 #include "util/sys.h"
@@ -207,7 +208,7 @@ void tree_note_files(struct model *live, const struct model *wanted)
 		if (!b->storage.inode || !id || !backstore_is_ours(b) || b->other_fabric ||
 		    (b->id_noted && str_eq(id, b->device_id)))
 			continue;
-		alias = tree_alias(b->marked, id);
+		alias = tree_alias(b->marked, id, sharing_of(b));
 		/* Without the note, only a later replacement of the file goes unnoticed. */
 		b->id_noted = !sys_write(alias, CORE_DIR "/%s/alias", b->dir);
 		if (id != b->device_id)

@@ -29,6 +29,10 @@ enum attr_kind {
  * A file that does not give the attribute therefore leaves it alone.
  */
 #define ATTR_PROBED	0x2
+/* The feature is sound only if no other machine serves the disk; see model/sharing.h. */
+#define ATTR_ONE_MACHINE 0x4
+/* LIO has no such attribute, so it is one word of the backstore's alias; see kernel/tree.h. */
+#define ATTR_NOTED	0x8
 
 struct attr_def {
 	const char *key;		/* NULL ends a table */

@@ -22,10 +22,10 @@ const struct attr_def backstore_attrs[] = {
 	{ IN("wwn/", revision), TEXT("4.0", 4), UNEXPORTED },
 	{ IN("wwn/", company_id), .kind = ATTR_HEX, .initial = "0x1405", .max = 0xffffff,
 	  UNEXPORTED },
-	{ ATTRIB(emulate_3pc), BOOL("1") },
-	{ ATTRIB(emulate_caw), BOOL("1") },
+	{ ATTRIB(emulate_3pc), BOOL("1"), .flags = ATTR_ONE_MACHINE },
+	{ ATTRIB(emulate_caw), BOOL("1"), .flags = ATTR_ONE_MACHINE },
 	{ ATTRIB(emulate_fua_write), BOOL("1") },
-	{ ATTRIB(emulate_pr), BOOL("1") },
+	{ ATTRIB(emulate_pr), BOOL("1"), .flags = ATTR_ONE_MACHINE },
 	{ ATTRIB(emulate_rsoc), BOOL("1") },
 	{ ATTRIB(emulate_tas), BOOL("1"), UNEXPORTED },
 	{ ATTRIB(emulate_tpu), BOOL("0") },
@@ -46,6 +46,8 @@ const struct attr_def backstore_attrs[] = {
 	{ ATTRIB(unmap_granularity), NUMBER(NULL, 0, UINT32_MAX), PROBED },
 	{ ATTRIB(unmap_granularity_alignment), NUMBER(NULL, 0, UINT32_MAX), PROBED },
 	{ ATTRIB(unmap_zeroes_data), BOOL(NULL), .flags = ATTR_PROBED | ATTR_UNEXPORTED },
+	{ .key = "sharing", .file = "alias", .kind = ATTR_WORD, .flags = ATTR_NOTED,
+	  WORDS("none", "uncoordinated", "failover", "cluster") },
 	{}
 };
 

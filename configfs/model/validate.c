@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "model/host.h"
+#include "model/sharing.h"
 #include "model/validate.h"
 #include "util/text.h"
 
@@ -113,8 +114,12 @@ static bool serial_is_valid(const char *serial)
 
 static void check_backstore(struct checker *c, const struct backstore *b)
 {
+	__autofree char *mistake = sharing_mistake(b);
+
 	if (b->dir && !backstore_is_ours(b))
 		return;
+	if (mistake)
+		reject_backstore(c, b, "%s", mistake);
 	check_alua_groups(c, b);
 	if (!b->dir && !name_is_valid(b->name))
 		reject_backstore(c, b, "bad name; " NAME_RULE);

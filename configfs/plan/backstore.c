@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "kernel/tree.h"
+#include "model/sharing.h"
 #include "plan/planner.h"
 #include "util/size.h"
 #include "util/sys.h"
@@ -40,8 +41,8 @@ static bool alias_changes(const struct backstore *from, const struct backstore *
 static const char *attr_change(const struct backstore *from, const struct backstore *to,
 			       const struct attr_def *def)
 {
-	const char *have = attrs_value(&from->attrs, def);
-	const char *want = attrs_value(&to->attrs, def);
+	const char *have = backstore_setting(from, def);
+	const char *want = backstore_setting(to, def);
 
 	/* Writing emulate_model_alias resets product_id, so that must be written again. */
 	if (str_eq(def->key, "product_id") && alias_changes(from, to))
@@ -226,7 +227,7 @@ void plan_adopt_backstores(struct planner *p)
 		if (to && plan_fate(p, from->name) == FATE_KEEP && is_used(p->to, from->name))
 			continue;
 		plan_change(p, ACTION_CHANGE, "backstore %s: take it over", from->name);
-		alias = tree_alias(true, from->device_id);
+		alias = tree_alias(true, from->device_id, sharing_of(from));
 		plan_step(p, STEP_WRITE, alias, CORE_DIR "/%s/alias", from->dir);
 	}
 }
@@ -307,7 +308,7 @@ static char *control_text(const struct backstore *b)
 static void make_backstore(struct planner *p, const char *dir, const struct backstore *b)
 {
 	__autofree char *control = control_text(b);
-	__autofree char *alias = tree_alias(true, b->device_id);
+	__autofree char *alias = tree_alias(true, b->device_id, NULL);
 	__autofree char *size = size_format(b->size_bytes);
 
 	plan_change(p, ACTION_ADD, "backstore %s: %s %s", b->name, backstore_type_name(b->type),
@@ -387,6 +388,18 @@ static void build_group(struct planner *p, const char *backstore_dir, const stru
 	set_group_attrs(p, title, dir, old ? &old->attrs : &(struct attrs){}, &group->attrs);
 }
 
+static void note_sharing(struct planner *p, const char *dir, const struct backstore *from,
+			 const struct backstore *to)
+{
+	const char *new_id = to->storage.inode ? to->device_id : NULL;
+	__autofree char *alias = tree_alias(true, from->dir ? from->device_id : new_id,
+					    sharing_of(to));
+
+	plan_change(p, ACTION_CHANGE, "backstore %s: sharing = %s", to->name,
+		    sharing_of(to) ?: "(not given)");
+	plan_step(p, STEP_WRITE, alias, "%s/alias", dir);
+}
+
 static void build_backstore(struct planner *p, const struct backstore *to)
 {
 	static const struct backstore nothing;
@@ -404,9 +417,11 @@ static void build_backstore(struct planner *p, const struct backstore *to)
 	attr_for_each(def, backstore_attrs) {
 		const char *value = attr_change(from, to, def);
 
-		if (value)
+		if (value && !(def->flags & ATTR_NOTED))
 			plan_attr(p, title, dir, def, value);
 	}
+	if (!str_eq(sharing_of(from), sharing_of(to)))
+		note_sharing(p, dir, from, to);
 	vec_for_each(group, &to->groups)
 		build_group(p, dir, from, to, group);
 	p->disk = NULL;

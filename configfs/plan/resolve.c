@@ -6,9 +6,11 @@
 #include "kernel/file_id.h"
 #include "kernel/storage.h"
 #include "kernel/tree.h"
+#include "model/sharing.h"
 #include "plan/honesty.h"
 #include "plan/plan.h"
 #include "plan/resolve.h"
+#include "plan/suspect.h"
 
 struct resolver {
 	const struct model *model, *live;
@@ -157,6 +159,12 @@ static int check_settings(const struct resolver *r, const struct backstore *b)
 	return refuse(r, b, "%s", lie);
 }
 
+static void assume_sharing(const struct model *file, struct backstore *b)
+{
+	if (suspect_is_gateway(file, b))
+		sharing_set(b, SHARING_UNCOORDINATED);
+}
+
 static int find_storage(const struct resolver *r, struct backstore *b)
 {
 	const struct backstore *running = backstore_find(r->live, b->name);
@@ -173,6 +181,8 @@ static int find_storage(const struct resolver *r, struct backstore *b)
 	err = storage_probe(b->path, &b->storage, &file_bytes);
 	if (err)
 		return refuse_missing(r, b, err);
+	if (r->model->file)
+		assume_sharing(r->model, b);
 	return check_identity(r, b) || check_kind(r, b, file_bytes) || check_free(r, b) ? -1 : 0;
 }
 
@@ -271,6 +281,7 @@ void resolve_for_comparing(struct model *saved, const struct model *live)
 			storage_probe(b->path, &b->storage, &file_bytes);
 		if (b->storage.inode && !b->size_bytes)
 			b->size_bytes = file_bytes;
+		assume_sharing(saved, b);
 		/* "apply" leaves an ATTR_PROBED attribute alone, but a reboot resets it. */
 		if (running)
 			attrs_copy(&b->initial, &running->initial);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The "backstore" verbs, which make, change and remove disks. */
 #include "cmd/newdisk.h"
+#include "cmd/sharing.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 
@@ -19,7 +20,8 @@ static int add(struct edit *edit)
 	b->buffered = arg_flag(args, "buffered");
 	b->async = arg_flag(args, "async");
 	b->nullio = arg_flag(args, "nullio");
-	return parse_settings(args, has_path ? 2 : 1, backstore_attrs, &b->attrs);
+	return parse_settings(args, has_path ? 2 : 1, backstore_attrs, &b->attrs) ?:
+	       choose_sharing(args, b);
 }
 
 static int run_add(const struct args *args)
@@ -84,7 +86,7 @@ static int set(struct edit *edit)
 					       &b->attrs);
 		b->new_serial |= !!serial;
 	}
-	return status;
+	return status ?: check_sharing(args, b);
 }
 
 static int run_set(const struct args *args)

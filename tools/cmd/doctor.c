@@ -13,6 +13,7 @@ static void check_host(const struct machine *machine)
 	check_portals(machine);
 	check_counters(machine);
 	check_disks(machine);
+	check_shared_disks(machine);
 	check_saved(machine);
 	check_names(machine);
 	check_targets(machine);

@@ -7,6 +7,7 @@
 #include "cmd/access.h"
 #include "cmd/login_lines.h"
 #include "cmd/newdisk.h"
+#include "cmd/sharing.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 #include "kernel/tree.h"
@@ -311,6 +312,8 @@ static int modify(struct edit *edit)
 	if (!status)
 		status = choose_backstore(e);
 	if (!status)
+		status = choose_sharing(edit->args, backstore_find(&edit->wanted, e->backstore));
+	if (!status)
 		status = find_chosen(e, &edit->wanted, &targets);
 	/* A disk gets the same number on every target, as some initiators' multipath requires. */
 	if (!status)
@@ -379,6 +382,7 @@ const struct verb verb_export = {
 		{ "read-only", NULL, "these hosts may not write", false },
 		OPTION_WRITABLE,
 		OPTION_SIZE,
+		OPTION_SHARING,
 		EDIT_OPTIONS
 	},
 	.min_operands = 1,

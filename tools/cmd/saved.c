@@ -9,6 +9,7 @@
 #include "plan/merge.h"
 #include "plan/numbers.h"
 #include "plan/resolve.h"
+#include "plan/suspect.h"
 #include "util/sys.h"
 #include "verb.h"
 
@@ -66,6 +67,9 @@ static void warn_before_reboot(const struct model *model, const char *path, cons
 				b->path);
 		if (lie)
 			warning("apply will refuse backstore \"%s\": %s", b->name, lie);
+		if (suspect_is_gateway(model, b))
+			warning("apply will take backstore \"%s\" for one that other gateways serve, and turn its reservations off; if none does, set sharing=none",
+				b->name);
 	}
 	if (file_parse(&parsed, path, text, strlen(text), &errors))
 		error_add(&errors, "correct this by hand, or apply will refuse the file");

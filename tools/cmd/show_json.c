@@ -28,10 +28,12 @@ static void json_add_attrs(struct json_object *parent, const struct attr_def *ta
 	struct json_object *object = json_add_object(parent, "settings");
 
 	attr_for_each(def, table) {
-		const char *value = attrs_value(attrs, def);
+		const char *value = attrs_get(attrs, def->key);
 
 		if (!value && initial)
 			value = attrs_get(initial, def->key);
+		if (!value)
+			value = def->initial;
 		if (value && !str_eq(def->key, "label"))
 			json_add_attr(object, def, value);
 	}

@@ -36,6 +36,7 @@ void check_ports(const struct machine *machine);
 void check_links(const struct machine *machine);
 void check_portals(const struct machine *machine);
 void check_disks(const struct machine *machine);
+void check_shared_disks(const struct machine *machine);
 void check_saved(const struct machine *machine);
 void check_names(const struct machine *machine);
 void check_targets(const struct machine *machine);

@@ -34,6 +34,11 @@
 #define SRPT_REQ_SIZE_MIN	996U
 #define SRPT_REQ_SIZE_MAX	1048576U
 
+/* The ranges of max_iops and max_bytes_per_sec. Each may also be 0, for no limit. */
+#define SRPT_MAX_IOPS		10000000ULL
+#define SRPT_MIN_BYTE_RATE	(64ULL << 10)
+#define SRPT_MAX_BYTE_RATE	(1ULL << 40)
+
 /* What the module has to redo when an attribute changes. With none, new logins see the change. */
 enum srpt_attr_effect {
 	SRPT_REDO_LISTENERS	= 0x01,	/* open and close listeners; this can fail */
@@ -69,9 +74,15 @@ enum srpt_attr_effect {
 	NUMBER(cache_dynamic_acls, 0, 0, 1, 0)						\
 	NUMBER(generate_node_acls, 0, 0, 1, SRPT_REDO_ACLS)
 
+/* The limits of a host, and of a backstore. */
+#define SRPT_LIMIT_ATTRS(OTHER)								\
+	OTHER(max_iops, IOPS, "0", limits.max_iops, 0)					\
+	OTHER(max_bytes_per_sec, BYTE_RATE, "0", limits.max_bytes_per_sec, 0)
+
 /* The same for an ACL. The members are those of the module's struct srpt_acl. */
 #define SRPT_ACL_ATTRS(OTHER)								\
 	OTHER(label, LABEL, "none", label, 0)						\
+	SRPT_LIMIT_ATTRS(OTHER)								\
 	OTHER(source, SOURCES, "any", sources, SRPT_REDO_ACLS)				\
 	OTHER(match, MATCH, "port_id", match, SRPT_REDO_ACLS)
 
@@ -86,6 +97,8 @@ enum srpt_attr_type {
 	SRPT_ATTR_PKEYS,	/* struct srpt_pkeys */
 	SRPT_ATTR_SOURCES,	/* struct srpt_sources */
 	SRPT_ATTR_CPUS,		/* struct srpt_cpus */
+	SRPT_ATTR_IOPS,		/* u64 */
+	SRPT_ATTR_BYTE_RATE,	/* u64 */
 };
 
 struct srpt_attr {
@@ -125,6 +138,11 @@ struct srpt_cpus {
 	struct srpt_cpu_range list[SRPT_MAX_LIST_ITEMS];
 };
 
+struct srpt_rates {
+	u64 max_iops;
+	u64 max_bytes_per_sec;
+};
+
 enum srpt_ports_mode {
 	SRPT_PORTS_AUTO,	/* a port target, whose name says which port it serves */
 	SRPT_PORTS_ALL,
@@ -146,6 +164,7 @@ union srpt_value {
 	u32 number;
 	char label[SRPT_LABEL_BYTES];
 	u64 service_id;
+	u64 rate;
 	enum srpt_match match;
 	struct srpt_access access;
 	struct srpt_pkeys pkeys;

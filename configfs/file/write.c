@@ -83,6 +83,13 @@ static void put_list(struct writer *w, const char *key, const char *value)
 	strings_free(&items);
 }
 
+static void put_size(struct writer *w, const char *key, uint64_t bytes)
+{
+	__autofree char *text = size_format(bytes);
+
+	put_text(w, key, text);
+}
+
 static void put_attr(struct writer *w, const struct attr_def *def, const char *value)
 {
 	uint64_t number;
@@ -93,6 +100,8 @@ static void put_attr(struct writer *w, const struct attr_def *def, const char *v
 		put_bare(w, def->key, str_eq(value, "0") ? "false" : "true");
 	else if (def->kind == ATTR_LIST && *value && !attr_is_word(value))
 		put_list(w, def->key, value);
+	else if (attr_is_size(def) && str_to_u64(value, &number))
+		put_size(w, def->key, number);
 	else if ((def->kind == ATTR_NUMBER || def->kind == ATTR_WORD) &&
 		 str_to_u64(value, &number) && number <= INT32_MAX)
 		put_number(w, def->key, number);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "model/attr.h"
+#include "util/size.h"
 #include "util/text.h"
 
 const struct attr_def *attr_find(const struct attr_def *table, const char *key)
@@ -56,12 +57,22 @@ static char *sort_list(const char *text)
 	return value;
 }
 
+bool attr_is_size(const struct attr_def *def)
+{
+	return def->driver && def->driver->type == SRPT_ATTR_BYTE_RATE;
+}
+
 static char *parse_as_driver(const struct attr_def *def, const char *text)
 {
 	char canonical[SRPT_VALUE_BYTES], bad[SRPT_ITEM_BYTES];
+	__autofree char *digits = NULL;
 	union srpt_value value;
+	uint64_t bytes;
 
-	if (srpt_attr_parse(def->driver, text, &value, bad))
+	/* The driver knows no units. */
+	if (attr_is_size(def) && size_parse(text, &bytes))
+		digits = xasprintf("%" PRIu64, bytes);
+	if (srpt_attr_parse(def->driver, digits ?: text, &value, bad))
 		return NULL;
 	srpt_attr_format(def->driver, &value, canonical);
 	return def->kind == ATTR_LIST ? sort_list(canonical) : xstrdup(canonical);

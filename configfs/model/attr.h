@@ -65,6 +65,8 @@ char *attr_from_kernel(const struct attr_def *def, const char *text);
 char *attr_to_kernel(const struct attr_def *def, const char *value);
 /* Whether the value of a list is a word such as "all", and not a list of items. */
 bool attr_is_word(const char *value);
+/* Whether the value is a number of bytes, which people may write as 100M. */
+bool attr_is_size(const struct attr_def *def);
 /* Suggests a key for the unknown @key, from @table and from the NULL-ended @others. */
 char *attr_suggest(const struct attr_def *table, const char *const *others, const char *key);
 

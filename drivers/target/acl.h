@@ -19,6 +19,7 @@ struct srpt_acl {
 	enum srpt_match match;
 	struct srpt_sources sources;
 	char label[SRPT_LABEL_BYTES];
+	struct srpt_rates limits;
 };
 
 int srpt_acl_init(struct srpt_acl *acl, const char *name);

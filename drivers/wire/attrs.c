@@ -173,6 +173,11 @@ static bool srpt_ranged_parse(const struct srpt_attr *attr, const char *word, u3
 	return number >= attr->min && number <= attr->max;
 }
 
+static bool srpt_rate_parse(const char *word, u64 *rate, u64 min, u64 max)
+{
+	return srpt_number_parse(word, rate) && (!*rate || (*rate >= min && *rate <= max));
+}
+
 static bool srpt_label_parse(const struct srpt_attr *attr, const char *word, char *label)
 {
 	size_t len = strlen(word);
@@ -224,6 +229,13 @@ int srpt_attr_parse(const struct srpt_attr *attr, const char *text, void *value,
 	case SRPT_ATTR_MATCH:
 		valid = valid && srpt_match_parse(bad, value);
 		break;
+	case SRPT_ATTR_IOPS:
+		valid = valid && srpt_rate_parse(bad, value, 1, SRPT_MAX_IOPS);
+		break;
+	case SRPT_ATTR_BYTE_RATE:
+		valid = valid &&
+			srpt_rate_parse(bad, value, SRPT_MIN_BYTE_RATE, SRPT_MAX_BYTE_RATE);
+		break;
 	default:
 		return srpt_list_parse(attr, text, value, bad);
 	}
@@ -248,6 +260,10 @@ void srpt_attr_format(const struct srpt_attr *attr, const void *value, char *buf
 	case SRPT_ATTR_MATCH:
 		snprintf(buf, SRPT_VALUE_BYTES, "%s",
 			 srpt_match_names[*(const enum srpt_match *)value]);
+		break;
+	case SRPT_ATTR_IOPS:
+	case SRPT_ATTR_BYTE_RATE:
+		snprintf(buf, SRPT_VALUE_BYTES, "%llu", *(const u64 *)value);
 		break;
 	default:
 		srpt_list_format(attr, value, buf);
@@ -284,6 +300,13 @@ void srpt_attr_describe(const struct srpt_attr *attr, char *buf, size_t size)
 	case SRPT_ATTR_MATCH:
 		snprintf(buf, size, "%s, %s or %s", srpt_match_names[SRPT_MATCH_PORT_ID],
 			 srpt_match_names[SRPT_MATCH_GUID], srpt_match_names[SRPT_MATCH_SOURCE]);
+		break;
+	case SRPT_ATTR_IOPS:
+		snprintf(buf, size, "0 for no limit, or a number up to %llu", SRPT_MAX_IOPS);
+		break;
+	case SRPT_ATTR_BYTE_RATE:
+		snprintf(buf, size, "0 for no limit, or bytes from %llu (64K) to %llu (1T)",
+			 SRPT_MIN_BYTE_RATE, SRPT_MAX_BYTE_RATE);
 		break;
 	default:
 		snprintf(buf, size, "%s, %sor 1 to %d %s", attr->initial,

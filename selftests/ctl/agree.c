@@ -158,6 +158,10 @@ static char *random_value(const struct srpt_attr *attr)
 					       "guid", "Source", "yes", "false"));
 	else if (attr->type == SRPT_ATTR_NUMBER)
 		add_number(&text, attr->min, attr->max);
+	else if (attr->type == SRPT_ATTR_IOPS)
+		add_number(&text, 0, SRPT_MAX_IOPS);
+	else if (attr->type == SRPT_ATTR_BYTE_RATE)
+		add_number(&text, SRPT_MIN_BYTE_RATE, SRPT_MAX_BYTE_RATE);
 	else if (attr->type == SRPT_ATTR_LABEL)
 		add_text(&text, pick(2) ? pick(4) : 24 + pick(8));
 	else if (attr->type == SRPT_ATTR_SERVICE_ID)

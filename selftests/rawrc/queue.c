@@ -166,16 +166,15 @@ static int rawrc_memory_create(struct rawrc_conn *conn, u32 pages)
 {
 	struct scatterlist *sg;
 	struct ib_mr *mr;
-	int i, ret;
+	int i;
 
 	conn->memory = vmalloc_user(pages * PAGE_SIZE);
 	if (!conn->memory || sg_alloc_table(&conn->pages, pages, GFP_KERNEL))
 		return -ENOMEM;
 	for_each_sgtable_sg(&conn->pages, sg, i)
 		sg_set_page(sg, vmalloc_to_page(conn->memory + i * PAGE_SIZE), PAGE_SIZE, 0);
-	ret = ib_dma_map_sgtable_attrs(conn->device, &conn->pages, DMA_BIDIRECTIONAL, 0);
-	if (ret)
-		return ret;
+	if (ib_dma_map_sg(conn->device, conn->pages.sgl, pages, DMA_BIDIRECTIONAL) != pages)
+		return -EIO;
 
 	mr = ib_alloc_mr(conn->pd, IB_MR_TYPE_MEM_REG, pages);
 	if (IS_ERR(mr))

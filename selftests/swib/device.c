@@ -37,7 +37,6 @@ static int swib_query_device(struct ib_device *ibdev,
 				    IB_DEVICE_PORT_ACTIVE_EVENT |
 				    IB_DEVICE_RC_RNR_NAK_GEN |
 				    IB_DEVICE_SYS_IMAGE_GUID,
-		.kernel_cap_flags = IBK_LOCAL_DMA_LKEY,
 		.max_mr_size = U64_MAX,
 		.page_size_cap = PAGE_SIZE,
 		.max_fast_reg_page_list_len = SWIB_MAX_MR_PAGES,
@@ -66,6 +65,7 @@ static int swib_query_device(struct ib_device *ibdev,
 		.cq_caps.max_cq_moderation_count = moderation,
 		.cq_caps.max_cq_moderation_period = moderation,
 	};
+	swib_offer_dma_lkey(attr);
 	return 0;
 }
 
@@ -142,11 +142,7 @@ struct swib_dev *swib_dev_alloc(struct swib_slot *slot)
 	ibdev->phys_port_cnt = SWIB_PORTS;
 	ibdev->num_comp_vectors = dev->limits.comp_vectors;
 	ibdev->local_dma_lkey = SWIB_DMA_LKEY;
-	ibdev->uverbs_cmd_mask |= BIT_ULL(IB_USER_VERBS_CMD_POST_SEND) |
-				  BIT_ULL(IB_USER_VERBS_CMD_POST_RECV) |
-				  BIT_ULL(IB_USER_VERBS_CMD_POST_SRQ_RECV) |
-				  BIT_ULL(IB_USER_VERBS_CMD_POLL_CQ) |
-				  BIT_ULL(IB_USER_VERBS_CMD_REQ_NOTIFY_CQ);
+	ibdev->uverbs_cmd_mask |= SWIB_USER_COMMANDS;
 	strscpy(ibdev->node_desc, slot->name, sizeof(ibdev->node_desc));
 	for (i = 0; i < ARRAY_SIZE(ops); i++)
 		ib_set_device_ops(ibdev, ops[i]);

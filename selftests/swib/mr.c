@@ -284,7 +284,7 @@ static struct ib_mr *swib_reg_user_mr(struct ib_pd *pd, u64 start, u64 length,
 		return ERR_PTR(-ENOMEM);
 	}
 
-	for_each_sgtable_page(&umem->sgt_append.sgt, &iter, 0)
+	swib_for_each_umem_page(umem, &iter)
 		mr->pages[mr->nr_pages++] = page_address(sg_page_iter_page(&iter));
 	mr->umem = umem;
 	mr->access = access;

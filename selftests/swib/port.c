@@ -85,7 +85,7 @@ void swib_link_down(struct swib_port *port)
 	swib_port_set_state(far, IB_PORT_DOWN);
 }
 
-static int swib_query_port(struct ib_device *ibdev, u32 num,
+static int swib_query_port(struct ib_device *ibdev, swib_port_num num,
 			   struct ib_port_attr *attr)
 {
 	struct swib_port *port = to_swib_port(ibdev, num);
@@ -113,7 +113,7 @@ static int swib_query_port(struct ib_device *ibdev, u32 num,
 	return 0;
 }
 
-static int swib_modify_port(struct ib_device *ibdev, u32 num, int mask,
+static int swib_modify_port(struct ib_device *ibdev, swib_port_num num, int mask,
 			    struct ib_port_modify *modify)
 {
 	struct swib_port *port = to_swib_port(ibdev, num);
@@ -135,7 +135,7 @@ static int swib_modify_port(struct ib_device *ibdev, u32 num, int mask,
 	return 0;
 }
 
-static int swib_get_port_immutable(struct ib_device *ibdev, u32 num,
+static int swib_get_port_immutable(struct ib_device *ibdev, swib_port_num num,
 				   struct ib_port_immutable *immutable)
 {
 	immutable->pkey_tbl_len = SWIB_PKEYS;
@@ -145,7 +145,7 @@ static int swib_get_port_immutable(struct ib_device *ibdev, u32 num,
 	return 0;
 }
 
-static int swib_query_gid(struct ib_device *ibdev, u32 num, int index,
+static int swib_query_gid(struct ib_device *ibdev, swib_port_num num, int index,
 			  union ib_gid *gid)
 {
 	struct swib_port *port = to_swib_port(ibdev, num);
@@ -158,7 +158,7 @@ static int swib_query_gid(struct ib_device *ibdev, u32 num, int index,
 	return 0;
 }
 
-static int swib_query_pkey(struct ib_device *ibdev, u32 num, u16 index,
+static int swib_query_pkey(struct ib_device *ibdev, swib_port_num num, u16 index,
 			   u16 *pkey)
 {
 	if (index >= SWIB_PKEYS)

@@ -323,14 +323,48 @@ static int swib_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 	return 0;
 }
 
+#ifndef SWIB_CORE_ALLOCATES_QP
+
+/* Before Linux 5.15 a driver allocates its QPs, and the core fills them in afterwards. */
+static struct ib_qp *swib_alloc_qp(struct ib_pd *pd, struct ib_qp_init_attr *init,
+				   struct ib_udata *udata)
+{
+	struct swib_qp *qp = kzalloc(sizeof(*qp), GFP_KERNEL);
+	int ret;
+
+	if (!qp)
+		return ERR_PTR(-ENOMEM);
+	qp->ibqp.device = pd->device;
+	qp->ibqp.qp_type = init->qp_type;
+	ret = swib_create_qp(&qp->ibqp, init, udata);
+	if (!ret)
+		return &qp->ibqp;
+	kfree(qp);
+	return ERR_PTR(ret);
+}
+
+static int swib_free_qp(struct ib_qp *ibqp, struct ib_udata *udata)
+{
+	swib_destroy_qp(ibqp, udata);
+	kfree(to_swib_qp(ibqp));
+	return 0;
+}
+
+#endif
+
 const struct ib_device_ops swib_qp_ops = {
+#ifdef SWIB_CORE_ALLOCATES_QP
 	.create_qp = swib_create_qp,
+	.destroy_qp = swib_destroy_qp,
+	INIT_RDMA_OBJ_SIZE(ib_qp, swib_qp, ibqp),
+#else
+	.create_qp = swib_alloc_qp,
+	.destroy_qp = swib_free_qp,
+#endif
 	.modify_qp = swib_modify_qp,
 	.query_qp = swib_query_qp,
-	.destroy_qp = swib_destroy_qp,
 	.create_srq = swib_create_srq,
 	.destroy_srq = swib_destroy_srq,
 
-	INIT_RDMA_OBJ_SIZE(ib_qp, swib_qp, ibqp),
 	INIT_RDMA_OBJ_SIZE(ib_srq, swib_srq, ibsrq),
 };

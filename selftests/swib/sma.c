@@ -178,7 +178,7 @@ static u16 swib_sma_answer(struct swib_port *port, const struct ib_smp *in,
 	}
 }
 
-static int swib_process_mad(struct ib_device *ibdev, int flags, u32 num,
+static int swib_process_mad(struct ib_device *ibdev, int flags, swib_port_num num,
 			    const struct ib_wc *wc, const struct ib_grh *grh,
 			    const struct ib_mad *in_mad, struct ib_mad *out_mad,
 			    size_t *out_size, u16 *out_pkey_index)

@@ -33,12 +33,7 @@
 #include <rdma/ib_mad.h>
 #include <rdma/ib_verbs.h>
 
-#ifndef SWIB_HAVE_UMEM_GET_VA
-#define ib_umem_get_va ib_umem_get
-#endif
-#ifndef SWIB_HAVE_WQ_PERCPU
-#define WQ_PERCPU 0
-#endif
+#include "compat.h"
 
 #define SWIB_ADAPTERS		2
 #define SWIB_PORTS		2
@@ -55,13 +50,6 @@
 /* The CM attributes that can be lost: REQ, MRA, REJ, REP, RTU, DREQ, DREP. */
 #define SWIB_CM_FIRST_ATTR	0x10
 #define SWIB_CM_ATTRS		7
-
-/* The last argument of create_cq; Kbuild looks up which it is. */
-#ifdef SWIB_CQ_TAKES_BUNDLE
-#define swib_cq_udata uverbs_attr_bundle
-#else
-#define swib_cq_udata ib_udata
-#endif
 
 struct swib_limits {
 	u32 max_qp_init_rd_atom;

@@ -293,7 +293,9 @@ static int swib_destroy_ah(struct ib_ah *ibah, u32 flags)
 
 const struct ib_device_ops swib_ud_ops = {
 	.create_ah = swib_create_ah,
+#ifdef SWIB_HAVE_CREATE_USER_AH
 	.create_user_ah = swib_create_ah,
+#endif
 	.query_ah = swib_query_ah,
 	.destroy_ah = swib_destroy_ah,
 	.attach_mcast = swib_attach_mcast,

@@ -43,7 +43,10 @@ void srpt_lio_device_name(struct se_device *dev, char *name, size_t size)
 /* Returns NULL if the LUN is being removed. The device is valid until rcu_read_unlock(). */
 static struct se_device *srpt_lio_mapped_device(const struct se_dev_entry *entry)
 {
-	return rcu_dereference(entry->se_lun->lun_se_dev);
+	/* Before Linux 6.1, LIO clears this when it removes the mapping. */
+	struct se_lun *se_lun = READ_ONCE(entry->se_lun);
+
+	return se_lun ? rcu_dereference(se_lun->lun_se_dev) : NULL;
 }
 
 static inline struct se_device *srpt_lio_find_device(struct se_session *se_sess, u64 lun)
@@ -250,10 +253,17 @@ static sense_reason_t srpt_lio_check(struct srpt_cmd *cmd)
 		return TCM_INVALID_CDB_FIELD;
 	if (unlikely(!srpt_lio_direction_fits(cmd) || se_cmd->data_length > cmd->iu.data_len))
 		return TCM_INVALID_FIELD_IN_COMMAND_IU;
-	/* Protection information covers every block that the CDB names. */
-	if (unlikely(se_cmd->prot_op != TARGET_PROT_NORMAL &&
-		     se_cmd->se_cmd_flags & SCF_OVERFLOW_BIT))
-		return TCM_INVALID_FIELD_IN_COMMAND_IU;
+	if (unlikely(se_cmd->prot_op != TARGET_PROT_NORMAL)) {
+		/* Protection information covers every block that the CDB names. */
+		if (se_cmd->se_cmd_flags & SCF_OVERFLOW_BIT)
+			return TCM_INVALID_FIELD_IN_COMMAND_IU;
+		/* If it names none there is none, which not every kernel's LIO allows for. */
+		if (!se_cmd->prot_length) {
+			se_cmd->prot_op = TARGET_PROT_NORMAL;
+			se_cmd->prot_type = TARGET_DIF_TYPE0_PROT;
+			se_cmd->prot_checks = 0;
+		}
+	}
 	if (unlikely(srpt_lio_evades_protection(se_cmd)))
 		return TCM_WRITE_PROTECTED;
 	if (unlikely(!(se_cmd->se_cmd_flags & SCF_SCSI_DATA_CDB)) &&
@@ -549,6 +559,9 @@ void srpt_lio_release_cmd(struct se_cmd *se_cmd)
 	struct srpt_cmd *cmd = to_srpt_cmd(se_cmd);
 	struct srpt_engine *engine = cmd->engine;
 
+	/* Linux 5.10 still holds the LUN for a write that it refused as write-protected. */
+	if (unlikely(se_cmd->lun_ref_active))
+		percpu_ref_put(&se_cmd->se_lun->lun_ref);
 	if (unlikely(se_cmd->se_cmd_flags & SCF_SCSI_TMR_CDB))
 		srpt_sweep_wake(cmd);
 	else if (llist_add(&cmd->finished_node, &engine->finished))

@@ -96,6 +96,17 @@ TEST_F(rig, what_would_spoil_protection_information_is_refused)
 	ASSERT_TRUE(all_bytes(read_blocks(ch, LUN_PROTECTED, COUNTER, BLOCK), BLOCK, 0));
 }
 
+TEST_F(rig, a_protected_disk_takes_transfers_of_no_blocks)
+{
+	struct channel *ch = rig_host(HOST_A);
+
+	for (enum direction dir = OUT; dir <= IN; dir++) {
+		struct iu *iu = command(ch, LUN_PROTECTED, cdb_rw(dir, COUNTER, 0));
+
+		expect_good(exchange(ch, iu));
+	}
+}
+
 static u8 status_of_read(struct channel *ch)
 {
 	return exchange(ch, transfer(ch, LUN_SPARE, IN, 0, 0, BLOCK)).status;

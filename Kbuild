@@ -2,7 +2,7 @@
 
 obj-m := ib_srpt.o
 
-ib_srpt-y := $(addprefix drivers/, main.o trace.o \
+ib_srpt-y := $(addprefix drivers/, main.o trace.o compat.o \
 	$(addprefix configfs/, fabric.o target.o acl.o value.o) \
 	$(addprefix target/, target.o state.o acl.o host.o origin.o reconcile.o) \
 	$(addprefix login/, channel.o login.o request.o session.o quota.o cm_ib.o cm_rdma.o) \
@@ -14,6 +14,8 @@ ib_srpt-y := $(addprefix drivers/, main.o trace.o \
 	$(addprefix wire/, login.o iu.o cdb.o dm.o names.o causes.o address.o attrs.o text.o))
 
 ccflags-y := -I$(src)/include -I$(src)/drivers -I$(obj) -include $(src)/include/srpt_compat.h
+# Kernels are built as gnu89 before Linux 5.18.
+ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 CFLAGS_drivers/main.o := -DSRPT_VERSION='"$(strip $(shell cat $(src)/VERSION))"'
 
 # A vendor's OFED replaces the RDMA modules, and keeps its headers and symbol
@@ -40,21 +42,13 @@ KBUILD_EXTRA_SYMBOLS += $(OFED_DIR)/Module.symvers
 endif
 
 # Distributions backport, so we ask the compiler and not the version number.
-srpt-probes := BASELINE DIRECT_SUBMIT LUN_RESET_MUTEX SHRINKER_ALLOC HEX_H PREPARE_MRA WQ_PERCPU
-
-srpt-probe = $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) $(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) \
-	$(KBUILD_CFLAGS_MODULE) -DKBUILD_MODNAME='"probe"' -w -fsyntax-only $<
-
 quiet_cmd_srpt_probes = PROBE   $@
-      cmd_srpt_probes = { \
-	echo '/* $(KERNELRELEASE) $(OFED_DIR) */'; \
-	for probe in $(srpt-probes); do \
-		if $(srpt-probe) -DPROBE_$$probe 2>/dev/null; then \
-			printf '\043define SRPT_HAVE_%s\n' $$probe; \
-		fi; \
-	done; } > $@
+      cmd_srpt_probes = { echo '/* $(KERNELRELEASE) $(OFED_DIR) */'; \
+	$(CONFIG_SHELL) $(src)/drivers/probes.sh $< $(CC) $(NOSTDINC_FLAGS) $(LINUXINCLUDE) \
+		$(KBUILD_CPPFLAGS) $(KBUILD_CFLAGS) $(KBUILD_CFLAGS_MODULE) \
+		-DKBUILD_MODNAME='"probe"'; } > $@
 
-$(obj)/srpt_probes.h: $(src)/drivers/probes.c FORCE
+$(obj)/srpt_probes.h: $(src)/drivers/probes.c $(src)/drivers/probes.sh FORCE
 	$(call if_changed,srpt_probes)
 
 $(addprefix $(obj)/, $(ib_srpt-y)): $(obj)/srpt_probes.h

@@ -9,7 +9,8 @@ UNITDIR	?= $(PREFIX)/lib/systemd/system
 # DKMS looks nowhere else, whatever the prefix.
 DKMSDIR	?= /usr/src/srpt-ng-$(VERSION)
 
-module_sources	:= Kbuild VERSION $(wildcard include/*.h drivers/*.[ch] drivers/*/*.[ch])
+module_sources	:= Kbuild VERSION drivers/probes.sh \
+		   $(wildcard include/*.h drivers/*.[ch] drivers/*/*.[ch])
 installed_tools	:= $(SBINDIR)/srptctl $(UNITDIR)/srpt-ng.service \
 		   $(DATADIR)/bash-completion/completions/srptctl \
 		   $(DATADIR)/man/man8/srptctl.8 $(DATADIR)/man/man5/srpt-ng.conf.5

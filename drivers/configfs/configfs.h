@@ -15,6 +15,7 @@ extern struct configfs_attribute *srpt_acl_auth_attrs[];
 
 int srpt_fabric_init(void);
 void srpt_fabric_exit(void);
+int srpt_enable_tpg(struct se_portal_group *se_tpg, bool enable);
 
 /* The file that a value was written to, for the message that refuses it. */
 struct srpt_place {

@@ -120,7 +120,7 @@ static struct se_portal_group *srpt_make_tpg(struct se_wwn *se_wwn, const char *
 	return &target->se_tpg;
 }
 
-static int srpt_enable_tpg(struct se_portal_group *se_tpg, bool enable)
+int srpt_enable_tpg(struct se_portal_group *se_tpg, bool enable)
 {
 	struct srpt_target *target = to_srpt_target(se_tpg);
 
@@ -237,7 +237,6 @@ static const struct target_core_fabric_ops srpt_fabric_ops = {
 	.fabric_make_wwn = srpt_make_wwn,
 	.fabric_drop_wwn = srpt_drop_wwn,
 	.fabric_make_tpg = srpt_make_tpg,
-	.fabric_enable_tpg = srpt_enable_tpg,
 	.fabric_drop_tpg = srpt_drop_tpg,
 	.fabric_post_link = srpt_link_lun,
 	.fabric_pre_unlink = srpt_unlink_lun,
@@ -269,6 +268,7 @@ static const struct target_core_fabric_ops srpt_fabric_ops = {
 	.check_stop_free = srpt_lio_check_stop_free,
 	.release_cmd = srpt_lio_release_cmd,
 	.get_cmd_state = srpt_lio_get_cmd_state,
+	SRPT_FABRIC_ENABLE_TPG
 	SRPT_FABRIC_DIRECT_SUBMIT
 };
 

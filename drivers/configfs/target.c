@@ -175,5 +175,6 @@ struct configfs_attribute *srpt_tpg_attrs[] = {
 	&srpt_tpg_attr_state,
 	&srpt_tpg_attr_login_info,
 	&srpt_tpg_attr_close_session,
+	SRPT_TPG_ENABLE_ATTR,	/* last, since it may be NULL */
 	NULL,
 };

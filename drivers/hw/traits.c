@@ -13,7 +13,7 @@
 /* Whether the driver sends inline whatever it has granted room for, from a kernel address. */
 bool srpt_inline_sends_work(const struct ib_device *ibdev)
 {
-	switch (ibdev->ops.driver_id) {
+	switch ((u32)ibdev->ops.driver_id) {
 	case RDMA_DRIVER_MLX5:		/* hw/mlx5/wr.c: set_data_inl_seg() */
 	case RDMA_DRIVER_IRDMA:		/* hw/irdma/uk.c: irdma_uk_inline_send() */
 	case RDMA_DRIVER_QEDR:		/* hw/qedr/verbs.c: qedr_prepare_sq_inline_data() */

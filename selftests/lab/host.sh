@@ -9,7 +9,7 @@ RESULTS=$BUILD/results
 CACHE=$(realpath -m "${SRPT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/srpt-ng}")
 
 # The script "kernel" says where each comes from.
-KERNELS=(6.12 6.1 newest debug)
+KERNELS=(6.12 6.1 5.10 newest debug)
 
 # Newer models cost more to emulate, and copy a byte at a time. QEMU 7.2 corrupts
 # the flags in CMPXCHG16B: see selftests/cpu/flags.c.

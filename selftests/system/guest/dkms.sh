@@ -27,7 +27,10 @@ must git clone -q file:///run/lab/srpt-ng.git /root/srpt-ng
 must cd /root/srpt-ng
 check "dkms add" quietly dkms add .
 must mkdir -p /tmp/headers/include
-check "a kernel that is too old gets a plain message" refuses_kernel 5.10.0 "needs Linux 6.1 or later"
+must put /tmp/headers/Module.symvers $'0x00000000\trdma_accept\trdma_cm\tEXPORT_SYMBOL'
+check "a kernel that lacks a function gets a plain message, whatever its number" \
+	refuses_kernel 6.6.0 "lacks rdma_lock_handler"
+must rm /tmp/headers/Module.symvers
 must put /tmp/headers/.config CONFIG_INFINIBAND=m
 check "and so does one without LIO" refuses_kernel 6.6.0 "lacks CONFIG_TARGET_CORE"
 check "dkms install" quietly dkms install "srpt-ng/$(< VERSION)" || finish

@@ -248,7 +248,7 @@ TEST_F(rig, commands_of_every_size_share_a_tiny_pool)
 	}
 	printf("# took %lu ms\n", now_ms() - began);
 	ASSERT_GT(rig_count("buffer_waits"), 0);
-	ASSERT_LT(now_ms() - began, 5000 * strtoul(rig_env("SRPT_TEST_SLOWDOWN"), NULL, 10));
+	ASSERT_LT(now_ms() - began, 5000);
 }
 
 TEST_HARNESS_MAIN

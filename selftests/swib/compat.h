@@ -10,10 +10,6 @@
 #define ib_umem_get_va ib_umem_get
 #endif
 
-#ifndef SWIB_HAVE_WQ_PERCPU
-#define WQ_PERCPU 0
-#endif
-
 /* The last argument of create_cq. */
 #ifdef SWIB_CQ_TAKES_BUNDLE
 #define swib_cq_udata uverbs_attr_bundle

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Completion queues and their interrupts. A CQ holds exactly as many entries as
- * were asked for. Its handler runs with interrupts off on its vector's CPU,
+ * were asked for. Its handler runs in a hard interrupt on its vector's CPU,
  * after the batch of requests that filled it.
  */
 #include <linux/log2.h>
@@ -22,15 +22,20 @@ static void swib_cq_interrupt(void *arg)
 		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
 }
 
+static void swib_cq_near_interrupt(struct irq_work *work)
+{
+	swib_cq_interrupt(container_of(work, struct swib_cq, near_interrupt));
+}
+
 static void swib_cq_fire(struct swib_cq *cq)
 {
 	if (!atomic_xchg(&cq->armed, 0))
 		return;
 
 	/* Busy is fine: the handler has yet to run. ENXIO: the CPU is offline. */
-	if (smp_call_function_single_async(cq->cpu, &cq->interrupt) == -ENXIO)
-		smp_call_function_single_async(smp_processor_id(),
-					       &cq->interrupt);
+	if (cq->cpu == smp_processor_id() ||
+	    smp_call_function_single_async(cq->cpu, &cq->far_interrupt) == -ENXIO)
+		irq_work_queue(&cq->near_interrupt);
 }
 
 static enum hrtimer_restart swib_cq_timer(struct hrtimer *timer)
@@ -71,7 +76,7 @@ void swib_cq_signal_all(void)
 	/* Heads before armed; pairs with swib_req_notify_cq(). */
 	smp_mb();
 
-	/* A softirq that a handler raises then runs as after a real interrupt. */
+	/* The interrupts of one batch come before the softirqs that they raise. */
 	local_bh_disable();
 	list_for_each_entry_safe(cq, next, &swib_fresh_cqs, fresh) {
 		swib_cq_signal(cq);
@@ -275,7 +280,8 @@ static int swib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr
 	cq->cpu = cpumask_local_spread(attr->comp_vector, NUMA_NO_NODE);
 	spin_lock_init(&cq->lock);
 	INIT_LIST_HEAD(&cq->fresh);
-	INIT_CSD(&cq->interrupt, swib_cq_interrupt, cq);
+	init_irq_work(&cq->near_interrupt, swib_cq_near_interrupt);
+	INIT_CSD(&cq->far_interrupt, swib_cq_interrupt, cq);
 #ifdef SWIB_HAVE_HRTIMER_SETUP
 	hrtimer_setup(&cq->timer, swib_cq_timer, CLOCK_MONOTONIC,
 		      HRTIMER_MODE_REL);
@@ -297,6 +303,7 @@ static int swib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 
 	if (ibcq->poll_ctx != IB_POLL_DIRECT) {
 		hrtimer_cancel(&cq->timer);
+		irq_work_sync(&cq->near_interrupt);
 		/*
 		 * Once the CPU has taken its interrupts, a grace period outlasts
 		 * the handler, and a softirq poller that is about to re-arm.

@@ -14,6 +14,7 @@ struct swib_slot swib_slots[SWIB_ADAPTERS] = {
 DEFINE_MUTEX(swib_control_mutex);
 
 static bool swib_cable_pulled[SWIB_PORTS];
+static struct task_struct *swib_thread;
 
 static void swib_cable_update(unsigned int cable)
 {
@@ -133,16 +134,17 @@ static void swib_stop(void)
 		free_percpu(swib_slots[i].counters);
 	}
 	mutex_unlock(&swib_control_mutex);
-	destroy_workqueue(swib_wq);
+	kthread_stop(swib_thread);
 }
 
 static int __init swib_init(void)
 {
 	int i, ret = 0;
 
-	swib_wq = alloc_workqueue("swib", WQ_MEM_RECLAIM | WQ_PERCPU, 0);
-	if (!swib_wq)
-		return -ENOMEM;
+	kthread_init_worker(&swib_worker);
+	swib_thread = kthread_run(kthread_worker_fn, &swib_worker, "swib");
+	if (IS_ERR(swib_thread))
+		return PTR_ERR(swib_thread);
 
 	mutex_lock(&swib_control_mutex);
 	for (i = 0; i < SWIB_ADAPTERS && !ret; i++)

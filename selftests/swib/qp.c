@@ -114,7 +114,7 @@ static int swib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init,
 	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
 	qp->user = udata;
 	qp->attr.cap = *cap;
-	INIT_DELAYED_WORK(&qp->work, swib_qp_work);
+	kthread_init_delayed_work(&qp->work, swib_qp_work);
 	if (init->qp_type == IB_QPT_RC) {
 		to_swib_cq(init->send_cq)->serves_rc = true;
 		to_swib_cq(init->recv_cq)->serves_rc = true;
@@ -159,7 +159,7 @@ static int swib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	swib_qp_reset(qp);
 	swib_wire_unlock();
 
-	cancel_delayed_work_sync(&qp->work);
+	kthread_cancel_delayed_work_sync(&qp->work);
 	swib_ring_free(&qp->own_rq);
 	swib_ring_free(&qp->sq);
 	return 0;

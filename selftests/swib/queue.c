@@ -214,7 +214,7 @@ static int swib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		swib_count(swib_qp_dev(qp), SWIB_SEND_WRS, n);
 	}
 	/* Under the lock: the completion may be what lets the QP be destroyed. */
-	queue_delayed_work(swib_wq, &qp->work, 0);
+	swib_qp_wake(qp, 0);
 	spin_unlock_irqrestore(&qp->sq.lock, flags);
 	return ret;
 }
@@ -266,7 +266,7 @@ static __always_inline int swib_rq_post(struct swib_dev *dev,
 	}
 	/* swib_qp_fail() takes this lock: it sees the request, or we see ERR. */
 	if (qp && unlikely(READ_ONCE(qp->state) == IB_QPS_ERR))
-		queue_delayed_work(swib_wq, &qp->work, 0);
+		swib_qp_wake(qp, 0);
 	spin_unlock_irqrestore(&rq->lock, flags);
 	return ret;
 }

@@ -61,8 +61,7 @@ static noinline int swib_rc_no_answer(struct swib_qp *qp)
 	if (time_after_eq(jiffies, qp->run.retry_deadline))
 		return IB_WC_RETRY_EXC_ERR;
 
-	queue_delayed_work(swib_wq, &qp->work,
-			   msecs_to_jiffies(SWIB_RETRY_STEP_MS));
+	swib_qp_wake(qp, msecs_to_jiffies(SWIB_RETRY_STEP_MS));
 	return SWIB_LATER;
 }
 
@@ -78,7 +77,7 @@ static noinline int swib_rc_not_ready(struct swib_qp *qp)
 	swib_count(swib_qp_dev(qp), SWIB_RNR_WAITS, 1);
 	qp->run.rnr_waiting = true;
 	qp->run.rnr_until = jiffies + wait;
-	queue_delayed_work(swib_wq, &qp->work, wait);
+	swib_qp_wake(qp, wait);
 	return SWIB_LATER;
 }
 
@@ -88,7 +87,7 @@ static noinline bool swib_rc_rnr_over(struct swib_qp *qp)
 
 	qp->run.rnr_waiting = left > 0;
 	if (left > 0)
-		queue_delayed_work(swib_wq, &qp->work, left);
+		swib_qp_wake(qp, left);
 	return left <= 0;
 }
 
@@ -262,7 +261,7 @@ void swib_rc_run(struct swib_qp *qp)
 			return;
 		}
 		if (unlikely(!budget--)) {
-			queue_delayed_work(swib_wq, &qp->work, 0);
+			swib_qp_wake(qp, 0);
 			return;
 		}
 

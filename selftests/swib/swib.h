@@ -27,6 +27,8 @@
 #define SWIB_H
 
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
+#include <linux/kthread.h>
 #include <linux/percpu.h>
 #include <linux/smp.h>
 #include <linux/workqueue.h>
@@ -243,7 +245,8 @@ struct swib_cq {
 
 	struct hrtimer timer;
 	int cpu;
-	call_single_data_t interrupt;
+	struct irq_work near_interrupt;		/* raised on that CPU */
+	call_single_data_t far_interrupt;	/* raised on another */
 };
 
 /*
@@ -311,7 +314,7 @@ struct swib_qp {
 	struct swib_ring sq;
 	struct swib_ring own_rq;
 	struct swib_ring *rq;		/* own_rq or the SRQ's */
-	struct delayed_work work;
+	struct kthread_delayed_work work;
 	u32 max_inline;
 	bool signal_all;
 	bool user;
@@ -473,11 +476,11 @@ void swib_ring_free(struct swib_ring *ring);
 void swib_ring_reset(struct swib_ring *ring);
 
 /* wire.c */
-extern struct workqueue_struct *swib_wq;
+extern struct kthread_worker swib_worker;
 void swib_wire_lock(void);
 void swib_wire_unlock(void);
 void swib_wire_assert_held(void);
-void swib_qp_work(struct work_struct *work);
+void swib_qp_work(struct kthread_work *work);
 void swib_qp_event(struct swib_qp *qp, enum ib_event_type type);
 void swib_qp_fail(struct swib_qp *qp);
 void swib_send_complete(struct swib_qp *qp, const struct swib_send *send,
@@ -485,6 +488,11 @@ void swib_send_complete(struct swib_qp *qp, const struct swib_send *send,
 void swib_break(struct swib_dev *dev, bool only_srqs);
 void swib_stall_set(struct swib_slot *slot, enum swib_stall stall);
 unsigned int swib_stall_count(struct swib_slot *slot);
+
+static inline void swib_qp_wake(struct swib_qp *qp, unsigned long delay)
+{
+	kthread_queue_delayed_work(&swib_worker, &qp->work, delay);
+}
 
 /* rc.c */
 void swib_rc_run(struct swib_qp *qp);

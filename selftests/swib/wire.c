@@ -2,7 +2,8 @@
 /* The worker behind each QP, and what RC and UD share: completing and flushing. */
 #include "swib.h"
 
-struct workqueue_struct *swib_wq;
+/* It has a thread of its own: a workqueue's would save some consumers their wake-ups. */
+struct kthread_worker swib_worker;
 
 static DEFINE_MUTEX(swib_wire_mutex);
 
@@ -49,7 +50,7 @@ void swib_qp_fail(struct swib_qp *qp)
 	WRITE_ONCE(qp->state, IB_QPS_ERR);
 	spin_unlock_irq(&qp->own_rq.lock);
 	qp->run.stalled = false;
-	mod_delayed_work(swib_wq, &qp->work, 0);
+	kthread_mod_delayed_work(&swib_worker, &qp->work, 0);
 }
 
 static bool swib_send_signalled(const struct swib_qp *qp,
@@ -125,7 +126,7 @@ static void swib_flush_recvs(struct swib_qp *qp)
 	}
 }
 
-void swib_qp_work(struct work_struct *work)
+void swib_qp_work(struct kthread_work *work)
 {
 	struct swib_qp *qp = container_of(work, struct swib_qp, work.work);
 
@@ -193,7 +194,7 @@ void swib_stall_set(struct swib_slot *slot, enum swib_stall stall)
 		if (swib_qp_dev(qp)->slot != slot || !qp->run.stalled)
 			continue;
 		qp->run.stalled = false;
-		mod_delayed_work(swib_wq, &qp->work, 0);
+		kthread_mod_delayed_work(&swib_worker, &qp->work, 0);
 	}
 	swib_wire_unlock();
 }

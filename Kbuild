@@ -4,7 +4,7 @@ obj-m := ib_srpt.o
 
 ib_srpt-y := $(addprefix drivers/, main.o trace.o compat.o \
 	$(addprefix configfs/, fabric.o target.o acl.o value.o) \
-	$(addprefix target/, target.o state.o acl.o host.o origin.o reconcile.o) \
+	$(addprefix target/, target.o state.o acl.o host.o origin.o local_addr.o reconcile.o) \
 	$(addprefix login/, channel.o login.o request.o session.o quota.o cm_ib.o cm_rdma.o) \
 	$(addprefix hw/, device.o discovery.o traits.o) \
 	$(addprefix engine/, setup.o engine.o status.o command.o lio.o group.o \

@@ -29,3 +29,9 @@ bool srpt_inline_sends_work(const struct ib_device *ibdev)
 		return false;
 	}
 }
+
+/* hw/erdma/erdma_cm.c: erdma_create_listen() refuses IPv6. In RoCE mode it is not called. */
+bool srpt_speaks_ipv6(const struct ib_device *ibdev)
+{
+	return ibdev->ops.driver_id != RDMA_DRIVER_ERDMA || !rdma_protocol_iwarp(ibdev, 1);
+}

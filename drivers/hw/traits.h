@@ -5,5 +5,6 @@
 #include <rdma/ib_verbs.h>
 
 bool srpt_inline_sends_work(const struct ib_device *ibdev);
+bool srpt_speaks_ipv6(const struct ib_device *ibdev);
 
 #endif /* SRPT_TRAITS_H */

@@ -53,7 +53,7 @@ void srpt_channel_event(struct srpt_channel *channel, enum srpt_channel_event ev
 /* Each returns an ID, or an ERR_PTR(). */
 void *srpt_ib_listen(struct ib_device *ibdev, u64 service_id);
 void srpt_ib_destroy_id(void *id);
-void *srpt_rdma_listen(int family, u16 port);
+void *srpt_rdma_listen(const struct in6_addr *addr, int ifindex, u16 port);
 void srpt_rdma_destroy_id(void *id);
 
 int srpt_rdma_locate(const struct in6_addr *addr, int ifindex, struct srpt_port_ref *ref);

@@ -2,9 +2,9 @@
 /*
  * The RDMA CM, for RoCE, iWARP and IPoIB.
  *
- * Listeners are bound to a port number and no address. They need no adapter,
- * and survive whatever happens to adapters and addresses; the login checks which
- * address a request was for.
+ * Listeners are normally bound to a port number and no address. They then need no
+ * adapter, and survive whatever happens to adapters and addresses; the login checks
+ * which address a request was for.
  */
 
 #include <net/ipv6.h>
@@ -192,15 +192,11 @@ static struct rdma_cm_id *srpt_rdma_bind(const struct in6_addr *addr, int ifinde
 	return id;
 }
 
-void *srpt_rdma_listen(int family, u16 port)
+void *srpt_rdma_listen(const struct in6_addr *addr, int ifindex, u16 port)
 {
-	struct in6_addr any = IN6ADDR_ANY_INIT;
-	struct rdma_cm_id *id;
+	struct rdma_cm_id *id = srpt_rdma_bind(addr, ifindex, port);
 	int ret;
 
-	if (family == AF_INET)
-		ipv6_addr_set_v4mapped(htonl(INADDR_ANY), &any);
-	id = srpt_rdma_bind(&any, 0, port);
 	if (IS_ERR(id))
 		return id;
 	ret = rdma_listen(id, SRPT_LISTEN_BACKLOG);

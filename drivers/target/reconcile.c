@@ -10,16 +10,24 @@
 #include <rdma/ib.h>
 
 #include "srpt.h"
+#include "hw/traits.h"
 #include "login/cm.h"
+#include "target/local_addr.h"
 #include "target/reconcile.h"
 #include "target/target.h"
 
-/* An IB CM service ID on one device, or an RDMA CM port number in one family. */
+/* An IB CM service ID on one device, or an RDMA CM port number at one address or all. */
+struct srpt_endpoint {
+	u64 number;
+	struct ib_device *ibdev;	/* NULL for all addresses */
+	struct in6_addr addr;
+	int ifindex;
+	int family;
+};
+
 struct srpt_listener {
 	struct list_head node;
-	struct ib_device *ibdev;
-	int family;
-	u64 number;
+	struct srpt_endpoint at;
 	void *id;
 	bool wanted;
 };
@@ -28,6 +36,12 @@ struct srpt_listener {
 #define SRPT_RETRY_DELAY	(2 * HZ)
 
 static LIST_HEAD(srpt_listeners);
+/*
+ * A listener for all IPv6 addresses needs every adapter to take part, and one that
+ * cannot loses the RDMA CM altogether. So from when such an adapter is first seen,
+ * each address gets a listener of its own.
+ */
+static bool srpt_ipv6_by_address;
 
 static void srpt_retry_work(struct work_struct *work)
 {
@@ -38,14 +52,13 @@ static void srpt_retry_work(struct work_struct *work)
 
 static DECLARE_DELAYED_WORK(srpt_retry, srpt_retry_work);
 
-static int srpt_listener_want(struct ib_device *ibdev, int family, u64 number)
+static int srpt_listener_want(struct srpt_endpoint at)
 {
 	struct srpt_listener *listener;
 	void *id;
 
 	list_for_each_entry(listener, &srpt_listeners, node) {
-		if (listener->ibdev == ibdev && listener->family == family &&
-		    listener->number == number) {
+		if (!memcmp(&listener->at, &at, offsetofend(struct srpt_endpoint, family))) {
 			listener->wanted = true;
 			return 0;
 		}
@@ -54,49 +67,113 @@ static int srpt_listener_want(struct ib_device *ibdev, int family, u64 number)
 	listener = kzalloc(sizeof(*listener), GFP_KERNEL);
 	if (!listener)
 		return -ENOMEM;
-	id = ibdev ? srpt_ib_listen(ibdev, number) : srpt_rdma_listen(family, number);
+	id = at.family == AF_IB ? srpt_ib_listen(at.ibdev, at.number) :
+				  srpt_rdma_listen(&at.addr, at.ifindex, at.number);
 	if (IS_ERR(id)) {
 		kfree(listener);
 		/* The RDMA CM says EADDRNOTAVAIL if the port is in use on a single address. */
 		return PTR_ERR(id) == -EADDRNOTAVAIL ? -EADDRINUSE : PTR_ERR(id);
 	}
-	*listener = (struct srpt_listener){
-		.ibdev = ibdev,
-		.family = family,
-		.number = number,
-		.id = id,
-		.wanted = true,
-	};
+	*listener = (struct srpt_listener){ .at = at, .id = id, .wanted = true };
 	list_add_tail(&listener->node, &srpt_listeners);
 	return 0;
+}
+
+static void srpt_listener_destroy(struct srpt_listener *listener)
+{
+	if (listener->at.family == AF_IB)
+		srpt_ib_destroy_id(listener->id);
+	else
+		srpt_rdma_destroy_id(listener->id);
+	list_del(&listener->node);
+	kfree(listener);
 }
 
 static void srpt_listeners_sweep(void)
 {
 	struct srpt_listener *listener, *next;
 
-	list_for_each_entry_safe(listener, next, &srpt_listeners, node) {
-		if (listener->wanted)
+	list_for_each_entry_safe(listener, next, &srpt_listeners, node)
+		if (!listener->wanted)
+			srpt_listener_destroy(listener);
+}
+
+static void srpt_choose_ipv6_listeners(void)
+{
+	struct srpt_listener *listener, *next;
+	const struct srpt_port *port;
+
+	list_for_each_entry(port, &srpt_ports, node) {
+		if (srpt_ipv6_by_address || srpt_speaks_ipv6(srpt_port_ibdev(port)))
 			continue;
-		if (listener->ibdev)
-			srpt_ib_destroy_id(listener->id);
-		else
-			srpt_rdma_destroy_id(listener->id);
-		list_del(&listener->node);
-		kfree(listener);
+		srpt_ipv6_by_address = true;
+		list_for_each_entry_safe(listener, next, &srpt_listeners, node) {
+			if (listener->at.family != AF_INET6)
+				continue;
+			pr_warn_once("%s came while we listened on IPv6, which it cannot, so the RDMA CM has left it out; reload its driver\n",
+				     srpt_port_device_name(port));
+			srpt_listener_destroy(listener);
+		}
 	}
+}
+
+/* An address that is on no adapter of ours, or on one without IPv6, needs no listener. */
+static int srpt_address_listen(struct srpt_local_addr *local, u16 number)
+{
+	struct srpt_endpoint at = { number, NULL, local->addr, local->ifindex, AF_INET6 };
+	const struct srpt_port *port;
+
+	if (srpt_rdma_locate(&local->addr, local->ifindex, &local->port))
+		return 0;
+	list_for_each_entry(port, &srpt_ports, node)
+		if (srpt_port_matches(port, &local->port))
+			at.ibdev = srpt_port_ibdev(port);
+	return at.ibdev && srpt_speaks_ipv6(at.ibdev) ? srpt_listener_want(at) : 0;
+}
+
+/* Addresses come and go without telling us, so this is repeated. */
+static int srpt_portal_listen_by_address(const struct srpt_portal *portal)
+{
+	struct srpt_local_addrs *addrs = srpt_local_addrs_get();
+	struct srpt_local_addr *local;
+	int ret = 0;
+
+	queue_delayed_work(srpt_control_wq, &srpt_retry, SRPT_RETRY_DELAY);
+	if (!addrs)
+		return -ENOMEM;
+	for (local = addrs->list; local < addrs->list + addrs->count; local++)
+		if (!ipv6_addr_v4mapped(&local->addr) &&
+		    srpt_portal_accepts(portal, &local->addr, portal->port))
+			ret = srpt_address_listen(local, portal->port) ?: ret;
+	kvfree(addrs);
+	return ret;
+}
+
+static int srpt_portal_listen(const struct srpt_portal *portal)
+{
+	struct srpt_endpoint at = { .number = portal->port, .family = AF_INET6 };
+
+	if (ipv6_addr_v4mapped(&portal->addr)) {
+		at.family = AF_INET;
+		ipv6_addr_set_v4mapped(htonl(INADDR_ANY), &at.addr);
+	} else if (srpt_ipv6_by_address) {
+		return srpt_portal_listen_by_address(portal);
+	}
+	return srpt_listener_want(at);
 }
 
 /* Creates the listeners for discovery_auth/rdma_cm_port, and destroys none. */
 int srpt_listen_shared_port(void)
 {
+	struct srpt_portal v4 = { .port = srpt_rdma_cm_port }, v6 = v4;
 	int ret;
 
 	if (!srpt_rdma_cm_port)
 		return 0;
-	ret = srpt_listener_want(NULL, AF_INET, srpt_rdma_cm_port);
+	ipv6_addr_set_v4mapped(htonl(INADDR_ANY), &v4.addr);
+	ret = srpt_portal_listen(&v4);
 	if (!ret && IS_ENABLED(CONFIG_IPV6))
-		ret = srpt_listener_want(NULL, AF_INET6, srpt_rdma_cm_port);
+		ret = srpt_portal_listen(&v6);
 	return ret == -EAFNOSUPPORT ? 0 : ret;
 }
 
@@ -124,7 +201,8 @@ int srpt_target_listen(struct srpt_target *target)
 	list_for_each_entry(port, &srpt_ports, node) {
 		if (!srpt_port_is_ib(port) || !srpt_target_serves(target, port))
 			continue;
-		ret = srpt_listener_want(srpt_port_ibdev(port), AF_IB, service_id);
+		ret = srpt_listener_want((struct srpt_endpoint){
+			.ibdev = srpt_port_ibdev(port), .number = service_id, .family = AF_IB });
 		if (!ret)
 			continue;
 		target->error = ret;
@@ -133,9 +211,7 @@ int srpt_target_listen(struct srpt_target *target)
 			 srpt_listen_error(ret), ret);
 	}
 	for (portal = access->portals; portal < access->portals + access->nr_portals; portal++) {
-		ret = srpt_listener_want(NULL, ipv6_addr_v4mapped(&portal->addr) ? AF_INET :
-									      AF_INET6,
-					 portal->port);
+		ret = srpt_portal_listen(portal);
 		if (!ret)
 			continue;
 		target->error = ret;
@@ -246,6 +322,7 @@ void srpt_reconcile(void)
 	bool failed = false;
 
 	lockdep_assert_held(&srpt_mutex);
+	srpt_choose_ipv6_listeners();
 	list_for_each_entry(listener, &srpt_listeners, node)
 		listener->wanted = false;
 	srpt_listen_shared_port();

@@ -8,33 +8,19 @@
  * and srpt_mutex is held only to match the answers against the target.
  */
 
-#include <linux/inetdevice.h>
 #include <linux/slab.h>
-#include <net/addrconf.h>
+#include <net/ipv6.h>
 #include <rdma/ib_cache.h>
 
 #include "srpt.h"
+#include "hw/traits.h"
 #include "login/cm.h"
+#include "target/local_addr.h"
 #include "target/target.h"
 
-#define SRPT_SPARE_ADDRS	64
 #define SRPT_LINE_BYTES		192
 #define SRPT_DEFAULT_PKEY	0xffff
 #define SRPT_PKEY_FULL_MEMBER	0x8000
-
-struct srpt_local_addr {
-	struct in6_addr addr;
-	int ifindex;
-	bool located;			/* It is on an RDMA port, which @port names. */
-	struct srpt_port_ref port;
-};
-
-/* The machine's IP addresses. */
-struct srpt_local_addrs {
-	unsigned int room;
-	unsigned int count;	/* exceeds @room if some did not fit */
-	struct srpt_local_addr list[];
-};
 
 /* The ports, P_Keys and portals through which a target can be reached. */
 struct srpt_routes {
@@ -45,59 +31,6 @@ struct srpt_routes {
 	/* A port that would serve, if it were active and in the right partition. */
 	const struct srpt_port *blocked;
 };
-
-static void srpt_local_addr_add(struct srpt_local_addrs *addrs, const struct in6_addr *addr,
-				int ifindex)
-{
-	if (addrs->count < addrs->room) {
-		addrs->list[addrs->count].addr = *addr;
-		addrs->list[addrs->count].ifindex = ifindex;
-	}
-	addrs->count++;
-}
-
-static void srpt_netdev_addrs(struct net_device *netdev, struct srpt_local_addrs *addrs)
-{
-	const struct in_device *v4 = __in_dev_get_rcu(netdev);
-	const struct in_ifaddr *ifa;
-	struct in6_addr mapped;
-
-	if (v4) {
-		in_dev_for_each_ifa_rcu(ifa, v4) {
-			ipv6_addr_set_v4mapped(ifa->ifa_local, &mapped);
-			srpt_local_addr_add(addrs, &mapped, netdev->ifindex);
-		}
-	}
-	if (IS_ENABLED(CONFIG_IPV6)) {
-		struct inet6_dev *v6 = __in6_dev_get(netdev);
-		const struct inet6_ifaddr *ifa6;
-
-		if (v6)
-			list_for_each_entry_rcu(ifa6, &v6->addr_list, if_list)
-				srpt_local_addr_add(addrs, &ifa6->addr, netdev->ifindex);
-	}
-}
-
-static struct srpt_local_addrs *srpt_local_addrs_get(void)
-{
-	unsigned int room = SRPT_SPARE_ADDRS;
-	struct srpt_local_addrs *addrs;
-	struct net_device *netdev;
-
-	while ((addrs = kvzalloc(struct_size(addrs, list, room), GFP_KERNEL))) {
-		addrs->room = room;
-		rcu_read_lock();
-		for_each_netdev_rcu(&init_net, netdev)
-			if (!(netdev->flags & IFF_LOOPBACK))
-				srpt_netdev_addrs(netdev, addrs);
-		rcu_read_unlock();
-		if (addrs->count <= room)
-			break;
-		room = addrs->count + SRPT_SPARE_ADDRS;
-		kvfree(addrs);
-	}
-	return addrs;
-}
 
 /* Counts a route, and adds its line for the initiator's add_target if all of it fits. */
 static __printf(3, 4) void srpt_routes_add(struct srpt_routes *routes, const struct srpt_port *port,
@@ -176,7 +109,8 @@ static void srpt_routes_add_portal(struct srpt_routes *routes, const struct srpt
 	srpt_portal_format(text, sizeof(text), &portal);
 	list_for_each_entry(port, &srpt_ports, node)
 		if (srpt_port_matches(port, &local->port) &&
-		    srpt_target_serves(routes->target, port))
+		    srpt_target_serves(routes->target, port) &&
+		    (ipv6_addr_v4mapped(&local->addr) || srpt_speaks_ipv6(srpt_port_ibdev(port))))
 			srpt_routes_add(routes, port, "dest=%s", text);
 }
 

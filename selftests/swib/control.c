@@ -82,6 +82,8 @@ static const struct swib_limit swib_limit_table[] = {
 	SWIB_LIMIT(small_wr_ids_lost, 0, 1, 0),
 	/* Not 0: addresses are bus addresses of this many bits; see dma.c. */
 	SWIB_LIMIT(dma_bits, 0, 64, 0),
+	/* 1: its ports are iWARP. They carry nothing, and listen only on IPv4. */
+	SWIB_LIMIT(iwarp, 0, 1, 0),
 };
 
 static const char * const swib_counter_names[SWIB_COUNTERS] = {

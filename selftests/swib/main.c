@@ -56,7 +56,7 @@ int swib_slot_fill(struct swib_slot *slot)
 	struct device *dma_device;
 	struct swib_dev *dev;
 	unsigned int cable;
-	int ret;
+	int ret = 0;
 
 	lockdep_assert_held(&swib_control_mutex);
 
@@ -70,7 +70,10 @@ int swib_slot_fill(struct swib_slot *slot)
 	if (!dev)
 		return -ENOMEM;
 
-	ret = ib_register_device(&dev->ibdev, slot->name, dma_device);
+	/* An iWARP port takes its state from a network interface. */
+	for (cable = 0; cable < SWIB_PORTS && dev->limits.iwarp && !ret; cable++)
+		ret = ib_device_set_netdev(&dev->ibdev, init_net.loopback_dev, cable + 1);
+	ret = ret ?: ib_register_device(&dev->ibdev, slot->name, dma_device);
 	if (ret) {
 		ib_dealloc_device(&dev->ibdev);
 		return ret;

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ports and the links between them. */
+#include <rdma/iw_cm.h>
+
 #include "swib.h"
 
 #define SWIB_DEFAULT_PREFIX	0xfe80000000000000ULL
@@ -138,8 +140,12 @@ static int swib_modify_port(struct ib_device *ibdev, swib_port_num num, int mask
 static int swib_get_port_immutable(struct ib_device *ibdev, swib_port_num num,
 				   struct ib_port_immutable *immutable)
 {
-	immutable->pkey_tbl_len = SWIB_PKEYS;
 	immutable->gid_tbl_len = 1;
+	if (to_swib_dev(ibdev)->limits.iwarp) {
+		immutable->core_cap_flags = RDMA_CORE_PORT_IWARP;
+		return 0;
+	}
+	immutable->pkey_tbl_len = SWIB_PKEYS;
 	immutable->core_cap_flags = RDMA_CORE_PORT_IBA_IB;
 	immutable->max_mad_size = IB_MGMT_MAD_SIZE;
 	return 0;
@@ -168,7 +174,19 @@ static int swib_query_pkey(struct ib_device *ibdev, swib_port_num num, u16 index
 	return 0;
 }
 
+static int swib_iw_listen(struct iw_cm_id *id, int backlog)
+{
+	return id->local_addr.ss_family == AF_INET ? 0 : -EAFNOSUPPORT;
+}
+
+static int swib_iw_unlisten(struct iw_cm_id *id)
+{
+	return 0;
+}
+
 const struct ib_device_ops swib_port_ops = {
+	.iw_create_listen = swib_iw_listen,
+	.iw_destroy_listen = swib_iw_unlisten,
 	.query_port = swib_query_port,
 	.modify_port = swib_modify_port,
 	.get_port_immutable = swib_get_port_immutable,

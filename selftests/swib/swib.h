@@ -77,6 +77,7 @@ struct swib_limits {
 	u32 missed_habit;
 	u32 small_wr_ids_lost;
 	u32 dma_bits;
+	u32 iwarp;
 };
 
 enum swib_inline_habit {

@@ -8,6 +8,7 @@
 #include "srpt_layout.h"
 #include "engine/pool.h"
 
+/* With more than this in a request, ionic refuses an entry of 64 KiB. */
 #define SRPT_MAX_SGE		8U
 /* The most RDMA READs under way at once on iWARP, where each needs a memory registration. */
 #define SRPT_REGISTERED_READS	16U

@@ -25,8 +25,37 @@ three_hosts_read()
 		total_is 0 sessions aborts
 }
 
+# A missing sync corrupts data here only if it would have copied. On caches that are not
+# coherent each one matters, so check that every buffer goes to the CPU and back in turn.
+syncs_take_turns()
+{
+	local dir=/sys/kernel/tracing side symbol status
+
+	: > $dir/trace
+	for side in cpu device; do
+		symbol=$(grep -m 1 -o -w -E "(__)?dma_sync_single_for_$side" /proc/kallsyms) &&
+			echo "p:sync/$side $symbol address=%si" >> $dir/kprobe_events || return
+	done
+	put $dir/tracing_on 1 && put $dir/events/sync/enable 1 && dma_verifies 0 &&
+		awk '/ address=/ {
+			side = / cpu: / ? "cpu" : "device"
+			if (side == ($NF in owner ? owner[$NF] : "device"))
+				twice = $NF " went to the " side " twice"
+			owner[$NF] = side
+			count++
+		     }
+		     END { print "# " count " syncs; " twice; exit count < 100 || twice != "" }' $dir/trace
+	status=$?
+	put $dir/events/sync/enable 0 && : > $dir/kprobe_events && return $status
+}
+
 must dma_target
 check_dma
+if [[ -e /sys/kernel/tracing/kprobe_events ]]; then
+	check "each buffer is synced for the CPU and for the adapter in turn" syncs_take_turns
+else
+	skip "each buffer is synced for the CPU and for the adapter in turn" "this kernel has no kprobes"
+fi
 check "three hosts do not take the bounce buffers that their disk needs" three_hosts_read
 check "the module unloads" unloads_cleanly
 finish

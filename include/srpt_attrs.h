@@ -63,9 +63,10 @@ enum srpt_attr_effect {
 	OTHER(ports, PORTS, "auto", access, SRPT_REDO_LISTENERS | SRPT_REDO_PATHS)	\
 	OTHER(portals, PORTALS, "none", access, SRPT_REDO_LISTENERS | SRPT_REDO_PATHS)	\
 	OTHER(cpus, CPUS, "auto", cpus, 0)						\
-	NUMBER(queue_depth, 64, SRPT_MIN_CREDITS, SRPT_MAX_CREDITS, SRPT_REDO_DISCOVERY)	\
+	NUMBER(queue_depth, 128, SRPT_MIN_CREDITS, SRPT_MAX_CREDITS, SRPT_REDO_DISCOVERY) \
 	NUMBER(max_channels, 32, 1, 1024, 0)						\
 	NUMBER(peer_timeout_secs, 30, 3, 3600, 0)					\
+	NUMBER(poll_usecs, 0, 0, 100000, 0)						\
 	NUMBER(srp_max_rdma_size, 65536, 65536, SRPT_MAX_TRANSFER_BYTES, SRPT_REDO_DISCOVERY) \
 	NUMBER(srp_max_rsp_size, 256, 40, 1024, 0)					\
 	NUMBER(srp_sq_size, 4096, SRPT_MIN_SQ_SIZE, 65535, 0)				\

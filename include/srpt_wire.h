@@ -23,6 +23,10 @@
 /* What the Linux initiator asks for unless it is tuned. */
 #define SRPT_LINUX_IMM_OFFSET	68U
 #define SRPT_LINUX_IT_IU_BYTES	(SRPT_LINUX_IMM_OFFSET + 8192U)
+/* A CMD with the longest CDB and as many descriptors as it can count. */
+#define SRPT_MAX_HEADER_BYTES \
+	(sizeof(struct srpt_wire_cmd) + 252 + sizeof(struct srpt_wire_indirect) + \
+	 255 * sizeof(struct srpt_wire_desc))
 
 struct srpt_port_id {
 	u64 ext;
@@ -125,6 +129,7 @@ struct srpt_iu {
 	u8 logout_reason;
 };
 
+u32 srpt_iu_header_bytes(const void *data);
 enum srpt_verdict srpt_iu_parse(const void *data, size_t len, u32 imm_offset,
 				struct srpt_iu *iu);
 bool srpt_table_valid(const struct srpt_wire_desc *descs, u32 nr_descs, u32 data_len);

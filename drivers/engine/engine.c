@@ -153,6 +153,8 @@ static inline bool srpt_engine_dispatch(struct srpt_engine *engine, struct srpt_
 		return false;
 	cmd->rx = rx;
 	verdict = srpt_iu_parse(rx->iu, rx->len, engine->params.imm_offset, &cmd->iu);
+	if (cmd->iu.imm && rx->iu == rx->head)
+		cmd->iu.imm = rx->body;
 
 	if (likely(verdict != SRPT_IU_FATAL && cmd->iu.opcode == SRPT_OP_CMD &&
 		   !srpt_cmd_find(engine, cmd->iu.tag)))
@@ -235,6 +237,17 @@ static void srpt_engine_completion(struct srpt_engine *engine, const struct ib_w
 	}
 }
 
+/* Whether to poll again in place of arming the CQ, as poll_usecs asks of a busy channel. */
+static noinline bool srpt_engine_keeps_polling(struct srpt_engine *engine, bool completions)
+{
+	ktime_t now = ktime_get();
+
+	if (completions && engine->nr_active)
+		engine->poll_until = ktime_add_us(now, engine->poll_usecs);
+	return engine->state == SRPT_ENGINE_RUNNING && ktime_before(now, engine->poll_until);
+}
+
+/* To poll again it queues its work, so that the CPU's workers and other channels go first. */
 static void srpt_engine_poll(struct srpt_engine *engine)
 {
 	const int batch = ARRAY_SIZE(engine->wcs);
@@ -255,6 +268,7 @@ static void srpt_engine_poll(struct srpt_engine *engine)
 		srpt_engine_stop_on_error(engine, SRPT_CAUSE_TRANSPORT_ERROR, -1,
 					  "polling the adapter failed with error %d", count);
 	} else if (count == batch ||
+		   (unlikely(engine->poll_usecs) && srpt_engine_keeps_polling(engine, total)) ||
 		   ib_req_notify_cq(engine->cq, IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS) > 0) {
 		set_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags);
 		srpt_engine_kick(engine);
@@ -378,12 +392,15 @@ static void srpt_engine_moderate(struct srpt_engine *engine)
  * srpt_engine_tick() - give idle memory back, and check that the peer is alive
  * @engine: the engine of a live channel
  * @timeout_secs: how long the peer may stay silent
+ * @poll_usecs: from now on, how long to poll after a completion before arming the CQ
  *
  * Context: the channel's work, every SRPT_ENGINE_TICK. Takes the engine's lock.
  */
-void srpt_engine_tick(struct srpt_engine *engine, unsigned int timeout_secs)
+void srpt_engine_tick(struct srpt_engine *engine, unsigned int timeout_secs,
+		      unsigned int poll_usecs)
 {
 	mutex_lock(&engine->lock);
+	engine->poll_usecs = poll_usecs;
 	srpt_lanes_tick(engine);
 	set_bit(SRPT_ENGINE_CQ_FIRED, &engine->flags);
 	srpt_engine_run(engine);

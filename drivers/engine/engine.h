@@ -93,7 +93,8 @@ void srpt_engine_detach(struct srpt_engine *engine);
 void srpt_engine_destroy(struct srpt_engine *engine);
 
 /* engine.c */
-void srpt_engine_tick(struct srpt_engine *engine, unsigned int timeout_secs);
+void srpt_engine_tick(struct srpt_engine *engine, unsigned int timeout_secs,
+		      unsigned int poll_usecs);
 void srpt_engine_stop(struct srpt_engine *engine);
 void srpt_engine_finish_logout(struct srpt_engine *engine);
 void srpt_engine_flush(struct srpt_engine *engine);

@@ -85,6 +85,8 @@ struct srpt_engine {
 	struct srpt_drain last_writes;	/* what a relogin waits for */
 	u64 nr_aborted;
 
+	u32 poll_usecs;
+	ktime_t poll_until;
 	unsigned long last_heard;	/* the time of the last completion */
 	bool received_iu;
 	bool probed;			/* A probe has been sent since @last_heard. */

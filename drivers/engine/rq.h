@@ -13,9 +13,11 @@
 /* A receive buffer. Its address is the wr_id, so bit 0 of that is clear. */
 struct srpt_rx {
 	struct ib_recv_wr wr;
-	struct ib_sge sge;
+	struct ib_sge sges[2];	/* the head, if it has one, and the body */
 	struct list_head node;	/* in the engine's backlog */
-	void *iu;
+	void *head;
+	void *body;
+	void *iu;		/* whichever of the two has all but the immediate data */
 	u32 len;		/* of the IU that is in it */
 	bool paged;		/* It is not from a slab, so a backend may use it in place. */
 	bool copy;		/* It is a copy of a shared queue's buffer. */
@@ -29,7 +31,9 @@ struct srpt_rq {
 	unsigned int users;	/* of a shared queue; under the adapter's lock */
 	u32 size;
 	u32 iu_bytes;
-	u32 pad_bytes;		/* before the IU, to align its immediate data; 0 for none */
+	/* Either of these aligns the immediate data. */
+	u32 head_bytes;		/* of the IU, which are received apart from the rest */
+	u32 pad_bytes;		/* before an IU that is received in one piece */
 	bool failed;		/* The adapter has reported an error on the shared queue. */
 
 	/* Covers the fields below if the queue is shared. If not, its engine's lock does. */
@@ -41,6 +45,7 @@ struct srpt_rq {
 	struct srpt_rx bufs[];
 };
 
+u32 srpt_rq_nr_sges(const struct ib_device *ibdev, u32 iu_bytes, u32 imm_offset);
 struct srpt_rq *srpt_rq_create(struct ib_pd *pd, u32 size, u32 iu_bytes, u32 imm_offset,
 			       int node);
 struct srpt_rq *srpt_rq_create_shared(struct ib_pd *pd, u32 size, u32 iu_bytes, int node);

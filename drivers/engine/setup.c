@@ -100,7 +100,8 @@ static int srpt_engine_try_queues(struct srpt_engine *engine, u32 max_inline)
 		.max_send_wr = params->sq_size,
 		.max_recv_wr = srq ? 0 : srpt_engine_rq_size(engine),
 		.max_send_sge = min_t(u32, ibdev->attrs.max_send_sge, SRPT_MAX_SGE),
-		.max_recv_sge = srq ? 0 : 1,
+		.max_recv_sge = srq ? 0 : srpt_rq_nr_sges(ibdev, params->max_it_iu,
+							  params->imm_offset),
 		.max_inline_data = max_inline,
 		.max_rdma_ctxs = engine->sq.reads ? SRPT_REGISTERED_READS : 0,
 	};

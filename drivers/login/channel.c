@@ -228,7 +228,8 @@ static void srpt_channel_step_live(struct srpt_channel *channel)
 			    channel->request.id);
 		channel->request.cm->establish(channel->request.cm_id);
 	}
-	srpt_engine_tick(channel->engine, srpt_channel_timeout_secs(channel));
+	srpt_engine_tick(channel->engine, srpt_channel_timeout_secs(channel),
+			 READ_ONCE(channel->session->target->config.poll_usecs));
 }
 
 /* Closes an open channel if its peer, its ACL or its engine has ended it. */

@@ -8,6 +8,8 @@
 #define SRPT_VARIABLE_CDB	0x7f
 #define SRPT_RESPONSE_BYTES	4
 
+static_assert(sizeof(struct srpt_wire_tsk_mgmt) <= sizeof(struct srpt_wire_cmd));
+
 static enum srpt_verdict srpt_iu_fatal(struct srpt_iu *iu, enum srpt_logout_reason reason)
 {
 	iu->logout_reason = reason;
@@ -38,6 +40,13 @@ static size_t srpt_desc_bytes(u8 format, u8 count)
 	default:
 		return 0;
 	}
+}
+
+static inline size_t srpt_cmd_header_bytes(const struct srpt_wire_cmd *cmd)
+{
+	return sizeof(*cmd) + (cmd->extra_cdb & SRPT_EXTRA_CDB_MASK) +
+	       srpt_desc_bytes(cmd->formats >> 4, cmd->out_count) +
+	       srpt_desc_bytes(cmd->formats & 0x0f, cmd->in_count);
 }
 
 bool srpt_table_valid(const struct srpt_wire_desc *descs, u32 nr_descs, u32 data_len)
@@ -101,7 +110,7 @@ static enum srpt_verdict srpt_cmd_parse(const u8 *data, size_t len, u32 imm_offs
 	if (in > SRPT_FORMAT_INDIRECT)
 		return srpt_iu_fatal(iu, SRPT_LOGOUT_BAD_IN_FORMAT);
 
-	end = start + srpt_desc_bytes(out, cmd->out_count) + srpt_desc_bytes(in, cmd->in_count);
+	end = srpt_cmd_header_bytes(cmd);
 	if (end > len)
 		return srpt_iu_fatal(iu, SRPT_LOGOUT_BAD_LENGTH);
 
@@ -138,6 +147,19 @@ static enum srpt_verdict srpt_cmd_parse(const u8 *data, size_t len, u32 imm_offs
 		iu->nr_descs = 0;
 	}
 	return SRPT_IU_VALID;
+}
+
+/*
+ * How much of an IU srpt_iu_parse() and the users of its result may read, if it is that
+ * long. Immediate data does not count. @data has at least the fixed part of a CMD.
+ */
+u32 srpt_iu_header_bytes(const void *data)
+{
+	const struct srpt_wire_cmd *cmd = data;
+	size_t bytes = cmd->opcode == SRPT_OP_CMD ? srpt_cmd_header_bytes(cmd) : sizeof(*cmd);
+
+	/* Only a command with two buffers is longer, and it is refused unread. */
+	return bytes < SRPT_MAX_HEADER_BYTES ? bytes : SRPT_MAX_HEADER_BYTES;
 }
 
 /**

@@ -105,6 +105,25 @@ static void check_response(const u8 *request, u64 tag, const struct settings *se
 	assert(fuzz_be(rsp, 32, 4) == (rsp[18] & 0x01 ? 4 : 0));
 }
 
+/* The engine keeps only an IU's header in one piece, so the parser must read no more. */
+static void check_header(struct input in, u32 imm_offset, enum srpt_verdict verdict)
+{
+	struct srpt_iu iu;
+	size_t len;
+	u8 *header;
+
+	if (in.len < sizeof(struct srpt_wire_cmd))
+		return;
+	len = srpt_iu_header_bytes(in.bytes);
+	assert(len <= SRPT_MAX_HEADER_BYTES);
+	if (len >= in.len)
+		return;
+	header = malloc(len);
+	assert(header);
+	assert(srpt_iu_parse(memcpy(header, in.bytes, len), in.len, imm_offset, &iu) == verdict);
+	free(header);
+}
+
 static void receive(struct input in, const struct settings *set)
 {
 	/* Negotiation grants no other offsets. */
@@ -112,6 +131,7 @@ static void receive(struct input in, const struct settings *set)
 	struct srpt_iu iu;
 	enum srpt_verdict verdict = srpt_iu_parse(in.bytes, in.len, imm_offset, &iu);
 
+	check_header(in, imm_offset, verdict);
 	if (verdict == SRPT_IU_FATAL) {
 		assert(iu.logout_reason && srpt_logout_reason_name(iu.logout_reason));
 		return;

@@ -21,7 +21,7 @@ channels_run_on()
 shared_queue_leaves_credits()
 {
 	put "$TPG/attrib/use_srq" 1 && srp_login_ib ch_count=4 && srp_disks &&
-		srpt_count_is 4 channels srq=1 queue_depth=64
+		srpt_count_is 4 channels srq=1 queue_depth=128
 }
 
 # A read in the backend keeps the failed queue's last channel, and so that queue, in being.
@@ -51,7 +51,7 @@ must load ib_umad ib_uverbs swib
 must swib_replace swib0 comp_vectors=256
 must ib_up
 # Divided among the four CPUs' vectors, these would be fewer than a channel's credits.
-must target_load srpt_srq_size=128
+must target_load srpt_srq_size=256
 must gate_up
 must backstore_iblock gated "$GATED"
 must backstore_ramdisk ram 1

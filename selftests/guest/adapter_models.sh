@@ -25,7 +25,7 @@ MODELS=(
 	"qedr       11  4  4  32  32 last_wqe=0 $INTERRUPTS $UNMODERATED"
 	"cxgb4      4  17  1  32  32 $GRANTS_ALL $UNMODERATED"
 	"hns        12 32 32 128 128 $LOSES_TAIL"
-	"erdma      19  6  1 128 128 max_inline=96 max_qp_wr=8192 $NO_SRQ $UNMODERATED"
+	"erdma      19  6  1 128 128 max_inline=96 max_qp_wr=8192 max_recv_sge=1 $NO_SRQ $UNMODERATED"
 )
 
 become()

@@ -7,7 +7,7 @@
 
 declare -A OTHER=(
 	[srp_max_rdma_size]=131072 [srp_max_rsp_size]=128 [srp_sq_size]=64 [use_srq]=1 [cpus]=0-1
-	[queue_depth]=32 [max_channels]=8 [peer_timeout_secs]=60 [label]=away [pkeys]=0xffff
+	[queue_depth]=32 [max_channels]=8 [poll_usecs]=50 [peer_timeout_secs]=60 [label]=away [pkeys]=0xffff
 	[generate_node_acls]=1 [demo_mode_write_protect]=0 [cache_dynamic_acls]=1
 	[ports]=swib0:1 [portals]=192.0.2.1:5555 [service_id]=0x200601045300030b
 	[match]=guid [source]=fe80::/64

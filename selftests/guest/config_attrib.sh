@@ -15,9 +15,10 @@ TABLE=(
 	"srp_max_rsp_size|256|40;1024|39;1025"
 	"srp_sq_size|4096|16;65535|15;65536"
 	"use_srq|0|yes=>1;1|2;maybe"
-	"queue_depth|64|3;1024|2;1025;4294967360"
+	"queue_depth|128|3;1024|2;1025;4294967360"
 	"max_channels|32|1;1024|0;1025"
 	"peer_timeout_secs|30|3600|2;3601"
+	"poll_usecs|0|100000|100001;-1"
 	"generate_node_acls|0|1|2"
 	"demo_mode_write_protect|1|0|2"
 	"cache_dynamic_acls|0|1|2; "
@@ -113,7 +114,7 @@ check "and its session never closed" live_sessions 1 session=1
 
 must attribs "$TPG" queue_depth=7 srp_sq_size=20 srp_max_rsp_size=512 use_srq=1 label=shelf \
 	srp_max_rdma_size=1048576
-check "a channel keeps the sizes of its login" srpt_count_is 1 channels queue_depth=64 srq=0
+check "a channel keeps the sizes of its login" srpt_count_is 1 channels queue_depth=128 srq=0
 must srp_logout
 must login_by dgid
 check "the next gets the new ones" srpt_count_is 1 channels state=live queue_depth=7 sq_size=20 srq=1

@@ -51,7 +51,7 @@ check "the next host gets in too" from $OTHER_IP 1 2
 
 check "a session shows who is where" live_sessions 1 target=$NAME tpg=tpgt_1 "acl=$ID" \
 	"initiator=$ID" peer=$INITIATOR_IP port=rxe0:1 cm=rdma luns=1
-check "and what was negotiated" live_sessions 1 session=1 queue_depth=64 max_it_iu=8260 immediate=1
+check "and what was negotiated" live_sessions 1 session=1 queue_depth=128 max_it_iu=8260 immediate=1
 check "one that sees no disk stands out" live_sessions 1 peer=$OTHER_IP channels=2 luns=0
 check "its channels are listed" srpt_count_is 6 channels session=1
 check "it ages" wait_for 30 older_than 1

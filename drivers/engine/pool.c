@@ -27,6 +27,7 @@
 /* A channel maps no further buffer while it has this much mapped. */
 #define SRPT_MAX_MAPPED_BYTES	SZ_2M
 #define SRPT_POOL_TRIM_INTERVAL	(30 * HZ)
+#define SRPT_HUGE_TRIES		16
 
 struct srpt_pool {
 	struct ib_device *ibdev;
@@ -39,14 +40,20 @@ struct srpt_pool {
 	struct srpt_chunk_stack idle[][SRPT_NR_CHUNK_CLASSES];	/* by NUMA node */
 };
 
-static unsigned int srpt_class_order(enum srpt_chunk_class class)
-{
-	return class == SRPT_CHUNK_LARGE ? get_order(SRPT_LARGE_BYTES) : 0;
-}
-
 static u32 srpt_class_bytes(enum srpt_chunk_class class)
 {
-	return PAGE_SIZE << srpt_class_order(class);
+	static const u32 bytes[] = {
+		[SRPT_CHUNK_PAGE] = PAGE_SIZE,
+		[SRPT_CHUNK_LARGE] = SRPT_LARGE_BYTES,
+		[SRPT_CHUNK_HUGE] = SRPT_HUGE_BYTES,
+	};
+
+	return bytes[class];
+}
+
+static unsigned int srpt_class_order(enum srpt_chunk_class class)
+{
+	return get_order(srpt_class_bytes(class));
 }
 
 static void srpt_stack_push(struct srpt_chunk_stack *stack, struct srpt_chunk *chunk)
@@ -105,15 +112,22 @@ static struct srpt_chunk *srpt_chunk_alloc(struct srpt_pool *pool, enum srpt_chu
 	if (!chunk)
 		return NULL;
 	page = alloc_pages_node(node, gfp, order);
-	if (!page) {
-		kfree(chunk);
-		return NULL;
-	}
+	if (!page)
+		goto free_chunk;
 	chunk->class = class;
 	sg_init_table(chunk->sg, ARRAY_SIZE(chunk->sg));
 	sg_assign_page(chunk->sg, page);
 	chunk->transient = !srpt_chunk_map_for_good(pool->ibdev, chunk);
+	/* So long a run of bounce buffers might never be free. */
+	if (chunk->transient && class == SRPT_CHUNK_HUGE)
+		goto free_pages;
 	return chunk;
+
+free_pages:
+	__free_pages(page, order);
+free_chunk:
+	kfree(chunk);
+	return NULL;
 }
 
 static void srpt_chunk_free(struct srpt_pool *pool, struct srpt_chunk *chunk)
@@ -290,6 +304,7 @@ void srpt_cache_init(struct srpt_cache *cache, struct srpt_pool *pool, u64 owner
 		.ibdev = pool->ibdev,
 		.owner = owner,
 		.node = node,
+		.huge_tries = SRPT_HUGE_TRIES,
 	};
 }
 
@@ -318,13 +333,15 @@ void srpt_cache_trim(struct srpt_cache *cache)
 			srpt_cache_give(cache, class);
 		stack->unused = stack->count;
 	}
+	cache->huge_tries = SRPT_HUGE_TRIES;
 }
 
 /* Gives back cached chunks until @bytes more would fit. Those in buffers have been paid for. */
 static void srpt_cache_make_room(struct srpt_cache *cache, u32 bytes)
 {
 	while (cache->bytes + bytes > cache->limit)
-		if (!srpt_cache_give(cache, SRPT_CHUNK_LARGE) &&
+		if (!srpt_cache_give(cache, SRPT_CHUNK_HUGE) &&
+		    !srpt_cache_give(cache, SRPT_CHUNK_LARGE) &&
 		    !srpt_cache_give(cache, SRPT_CHUNK_PAGE))
 			return;
 }
@@ -357,6 +374,43 @@ static noinline struct srpt_chunk *srpt_cache_refill(struct srpt_cache *cache,
 	return chunk;
 }
 
+/*
+ * Large chunks do nearly as well, so between two trims a huge one may displace them only
+ * a few times, and may fail only once. A mix of sizes would otherwise keep the pool busy.
+ */
+static noinline struct srpt_chunk *srpt_cache_refill_huge(struct srpt_cache *cache)
+{
+	struct srpt_chunk *chunk;
+
+	if (!cache->huge_tries)
+		return NULL;
+	cache->huge_tries -= cache->bytes + SRPT_HUGE_BYTES > cache->limit;
+	chunk = srpt_cache_refill(cache, SRPT_CHUNK_HUGE);
+	if (!chunk)
+		cache->huge_tries = 0;
+	return chunk;
+}
+
+/* The best chunk for the next @len bytes. Sets SRPT_BUFFER_PAGES once large ones fail. */
+static inline struct srpt_chunk *srpt_cache_take(struct srpt_cache *cache, u32 len,
+						 unsigned int *flags)
+{
+	struct srpt_chunk_stack *stacks = cache->stacks;
+	struct srpt_chunk *chunk = NULL;
+
+	if (len > SRPT_PAGES_UP_TO && !(*flags & SRPT_BUFFER_PAGES)) {
+		if (len >= SRPT_HUGE_BYTES)
+			chunk = srpt_stack_pop(&stacks[SRPT_CHUNK_HUGE]) ?:
+				srpt_cache_refill_huge(cache);
+		chunk = chunk ?: srpt_stack_pop(&stacks[SRPT_CHUNK_LARGE]) ?:
+			srpt_cache_refill(cache, SRPT_CHUNK_LARGE);
+		if (likely(chunk))
+			return chunk;
+		*flags |= SRPT_BUFFER_PAGES;
+	}
+	return srpt_stack_pop(&stacks[SRPT_CHUNK_PAGE]) ?: srpt_cache_refill(cache, SRPT_CHUNK_PAGE);
+}
+
 /**
  * srpt_buffer_get() - make a scatterlist of exactly @len bytes
  * @cache: where the chunks come from
@@ -371,25 +425,18 @@ int srpt_buffer_get(struct srpt_cache *cache, struct srpt_buffer *buf, u32 len,
 		    unsigned int flags)
 {
 	struct srpt_chunk *chunk, *last = NULL;
-	enum srpt_chunk_class class;
 
 	while (len) {
-		class = len > SRPT_PAGES_UP_TO && !(flags & SRPT_BUFFER_PAGES) ?
-			SRPT_CHUNK_LARGE : SRPT_CHUNK_PAGE;
-		chunk = srpt_stack_pop(&cache->stacks[class]) ?: srpt_cache_refill(cache, class);
+		chunk = srpt_cache_take(cache, len, &flags);
 		if (unlikely(!chunk)) {
-			if (class == SRPT_CHUNK_PAGE) {
-				srpt_buffer_put(cache, buf);
-				return -ENOMEM;
-			}
-			flags |= SRPT_BUFFER_PAGES;
-			continue;
+			srpt_buffer_put(cache, buf);
+			return -ENOMEM;
 		}
 		if (unlikely(flags & SRPT_BUFFER_ZEROED))
 			clear_page(sg_virt(chunk->sg));
 
 		chunk->next = NULL;
-		chunk->sg->length = min(len, srpt_class_bytes(class));
+		chunk->sg->length = min(len, srpt_class_bytes(chunk->class));
 		sg_mark_end(chunk->sg);
 		if (last) {
 			last->next = chunk;

@@ -7,6 +7,7 @@
 #include <rdma/ib_verbs.h>
 
 #define SRPT_LARGE_BYTES	ALIGN(SZ_64K, PAGE_SIZE)
+#define SRPT_HUGE_BYTES		ALIGN(SZ_256K, PAGE_SIZE)
 /* Up to this many bytes are cheaper as single pages than as a large chunk. */
 #define SRPT_PAGES_UP_TO	(2 * PAGE_SIZE)
 
@@ -21,6 +22,7 @@
 enum srpt_chunk_class {
 	SRPT_CHUNK_PAGE,
 	SRPT_CHUNK_LARGE,
+	SRPT_CHUNK_HUGE,	/* used only where it is filled, and never transient */
 	SRPT_NR_CHUNK_CLASSES
 };
 
@@ -63,6 +65,7 @@ struct srpt_cache {
 	u64 mapped_bytes;	/* of its transient chunks */
 	u64 allocations;
 	int node;
+	u32 huge_tries;		/* left until the next trim; see srpt_cache_refill_huge() */
 };
 
 struct srpt_pool_usage {

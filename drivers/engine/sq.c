@@ -278,6 +278,8 @@ static noinline bool srpt_sq_add_registered_read(struct srpt_sq *sq, struct srpt
 		return false;
 
 	len = srpt_xfer_local(xfer, srpt_xfer_remote(xfer, &address, &rkey));
+	/* rdma_rw gives an entry one registration, which on cxgb4 may hold few pages. */
+	len = min_t(u32, len, SRPT_LARGE_BYTES);
 	sg_init_one(&read->sg, page_address(sg_page((struct scatterlist *)xfer->chunk->sg)) +
 		    xfer->chunk_offset, len);
 	memset(&read->ctx, 0, sizeof(read->ctx));

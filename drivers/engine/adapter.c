@@ -74,6 +74,18 @@ static int srpt_cpu_rank(int cpu, const struct srpt_cpus *allowed)
 	return srpt_cpu_isolated(cpu) ? 2 : 1;
 }
 
+static void srpt_affinity_find_helpers(struct srpt_affinity *affinity,
+				       const struct srpt_cpus *allowed)
+{
+	int cpu, rank = srpt_cpu_rank(affinity->cpu, allowed);
+
+	for_each_cpu_wrap(cpu, cpu_online_mask, affinity->cpu)
+		if (affinity->nr_helpers < SRPT_MAX_HELPERS && cpu != affinity->cpu &&
+		    cpu_to_node(cpu) == cpu_to_node(affinity->cpu) &&
+		    srpt_cpu_rank(cpu, allowed) == rank)
+			affinity->helpers[affinity->nr_helpers++] = cpu;
+}
+
 /*
  * Picks the least-loaded CPU and its completion vector. CPUs are ordered by NUMA
  * distance from the adapter, which is how most drivers assign them to vectors.
@@ -97,6 +109,7 @@ void srpt_affinity_get(struct srpt_adapter *adapter, const struct srpt_cpus *all
 		*affinity = (struct srpt_affinity){ .cpu = cpu, .vector = i % adapter->nr_vectors };
 		best_rank = rank;
 	}
+	srpt_affinity_find_helpers(affinity, allowed);
 	cpus_read_unlock();
 	adapter->load[affinity->cpu]++;
 	mutex_unlock(&adapter->lock);

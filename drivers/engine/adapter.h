@@ -23,10 +23,15 @@ struct srpt_adapter {
 	struct srpt_rq **shared;	/* made on first use */
 };
 
+#define SRPT_MAX_HELPERS	7
+
 /* The CPU that an engine runs on, and the completion vector of its CQ. */
 struct srpt_affinity {
 	unsigned int vector;
 	int cpu;
+	/* Other CPUs of its node, which may share the work of a backend. */
+	unsigned int nr_helpers;
+	int helpers[SRPT_MAX_HELPERS];
 };
 
 int srpt_adapter_init(struct srpt_adapter *adapter, struct ib_device *ibdev, bool inline_sends);

@@ -4,6 +4,12 @@
 
 #include "engine/command.h"
 
+struct srpt_worker {
+	struct work_struct work;
+	struct srpt_lane *lane;
+	struct srpt_worker *next_idle;
+};
+
 /* Its engine holds a reference, and so does each worker and each sweep that is at it. */
 struct srpt_lane {
 	struct srpt_engine *engine;	/* The lane holds references to these two. */
@@ -33,6 +39,9 @@ struct srpt_lane {
 	struct list_head ready;
 	struct srpt_worker *idle_workers;
 	bool worker_queued;		/* and has not begun to run */
+	u32 submit_ns;			/* the CPU time that the backend has lately taken for one */
+	unsigned long busy_helpers;	/* a bit for each that is queued or running */
+	struct srpt_worker helpers[SRPT_MAX_HELPERS];	/* by the engine's helper CPUs */
 };
 
 struct srpt_mapping;

@@ -49,6 +49,12 @@ struct target_core_fabric_ops direct_submit = { .default_submit_type = TARGET_DI
 int TARGET_DIRECT_SUBMIT;
 #endif
 
+#ifdef SRPT_HAVE_DIRECT_COMPL
+struct target_core_fabric_ops direct_compl = { .default_compl_type = TARGET_DIRECT_COMPL };
+#else
+int TARGET_DIRECT_COMPL;
+#endif
+
 #ifdef SRPT_HAVE_LUN_RESET_MUTEX
 size_t lun_reset_mutex = offsetof(struct se_device, lun_reset_mutex);
 #else

@@ -127,6 +127,13 @@ extern struct configfs_attribute srpt_tpg_attr_enable;
 #define SRPT_FABRIC_DIRECT_SUBMIT
 #endif
 
+/* Linux 7.3 can complete a command in the backend's context. Older LIO always queues a work. */
+#ifdef SRPT_HAVE_DIRECT_COMPL
+#define SRPT_FABRIC_DIRECT_COMPL .direct_compl_supp = 1, .default_compl_type = TARGET_DIRECT_COMPL,
+#else
+#define SRPT_FABRIC_DIRECT_COMPL
+#endif
+
 /* Without this mutex, a reset by another fabric shows only once it has ended. */
 #ifdef SRPT_HAVE_LUN_RESET_MUTEX
 #define srpt_device_resetting(dev) mutex_is_locked(&(dev)->lun_reset_mutex)

@@ -270,6 +270,7 @@ static const struct target_core_fabric_ops srpt_fabric_ops = {
 	.get_cmd_state = srpt_lio_get_cmd_state,
 	SRPT_FABRIC_ENABLE_TPG
 	SRPT_FABRIC_DIRECT_SUBMIT
+	SRPT_FABRIC_DIRECT_COMPL
 };
 
 int srpt_fabric_init(void)

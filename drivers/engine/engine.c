@@ -8,7 +8,8 @@
  * has finished, and posts all their data and responses as one chain.
  *
  * The work is bound to one CPU. The tick, a sweep and the teardown also run a pass,
- * from other threads and under the same lock.
+ * from other threads and under the same lock. A lone command skips the second pass: the
+ * thread that completes it in LIO posts its answer.
  */
 
 #include "srpt.h"
@@ -357,6 +358,33 @@ void srpt_engine_work(struct work_struct *work)
 	mutex_lock(&engine->lock);
 	srpt_engine_run(engine);
 	mutex_unlock(&engine->lock);
+}
+
+/**
+ * srpt_engine_answer_now() - answer a finished command without queueing the engine's work
+ * @cmd: LIO has just released it
+ *
+ * That pays if it is the only one open, since no other answer could share its post.
+ *
+ * Context: a thread that holds no lock. It does not wait for the engine or for memory.
+ * Return: false if the command must go through the list of finished ones.
+ */
+bool srpt_engine_answer_now(struct srpt_cmd *cmd)
+{
+	struct srpt_engine *engine = cmd->engine;
+
+	if (!mutex_trylock(&engine->lock))
+		return false;
+	if (engine->state != SRPT_ENGINE_RUNNING || !srpt_engine_has_one_open(engine)) {
+		mutex_unlock(&engine->lock);
+		return false;
+	}
+	srpt_cmd_finished(cmd);
+	srpt_engine_send(engine);
+	if (unlikely(engine->sq.error))
+		srpt_engine_kick(engine);
+	mutex_unlock(&engine->lock);
+	return true;
 }
 
 static void srpt_engine_watch_peer(struct srpt_engine *engine, unsigned int timeout_secs)

@@ -116,7 +116,7 @@ void srpt_engine_group_init(struct srpt_engine_group *group, u64 id);
 void srpt_lio_pass_reserves(struct se_session *from, struct se_session *to);
 bool srpt_lio_registered(struct se_node_acl *se_acl);
 
-/* The fabric's callbacks for commands. None of them sleeps or fails. */
+/* The fabric's callbacks for commands. None of them fails or waits, and most run in interrupts. */
 int srpt_lio_write_pending(struct se_cmd *se_cmd);
 int srpt_lio_queue_data_in(struct se_cmd *se_cmd);
 int srpt_lio_queue_status(struct se_cmd *se_cmd);

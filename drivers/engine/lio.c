@@ -562,9 +562,15 @@ void srpt_lio_release_cmd(struct se_cmd *se_cmd)
 	/* Linux 5.10 still holds the LUN for a write that it refused as write-protected. */
 	if (unlikely(se_cmd->lun_ref_active))
 		percpu_ref_put(&se_cmd->se_lun->lun_ref);
-	if (unlikely(se_cmd->se_cmd_flags & SCF_SCSI_TMR_CDB))
+	if (unlikely(se_cmd->se_cmd_flags & SCF_SCSI_TMR_CDB)) {
 		srpt_sweep_wake(cmd);
-	else if (llist_add(&cmd->finished_node, &engine->finished))
+		return;
+	}
+	/* Anywhere but in the command's own work, LIO may hold locks or be in an interrupt. */
+	if (srpt_engine_has_one_open(engine) && current_work() == &se_cmd->work &&
+	    srpt_engine_answer_now(cmd))
+		return;
+	if (llist_add(&cmd->finished_node, &engine->finished))
 		srpt_engine_kick(engine);
 }
 

@@ -137,12 +137,19 @@ static inline int srpt_engine_repost(struct srpt_engine *engine)
 	return engine->rq->srq ? 0 : ret;
 }
 
+/* Whether exactly one request awaits its answer. Without the lock, this is a hint. */
+static inline bool srpt_engine_has_one_open(const struct srpt_engine *engine)
+{
+	return engine->params.credits - data_race(engine->credits + engine->credits_owed) == 1;
+}
+
 /* setup.c */
 void srpt_engine_put(struct srpt_engine *engine);
 
 /* engine.c */
 void srpt_engine_work(struct work_struct *work);
 void srpt_engine_run(struct srpt_engine *engine);
+bool srpt_engine_answer_now(struct srpt_cmd *cmd);
 
 /* group.c */
 void srpt_engine_group_join(struct srpt_engine *engine);

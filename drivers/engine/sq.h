@@ -13,7 +13,7 @@
 /* The most RDMA READs under way at once on iWARP, where each needs a memory registration. */
 #define SRPT_REGISTERED_READS	16U
 /* At most this many work requests lie between two signalled ones. */
-#define SRPT_SIGNAL_INTERVAL	32U
+#define SRPT_SIGNAL_INTERVAL	64U
 
 /* How far a transfer between a buffer and the peer's descriptors has come. */
 struct srpt_xfer {

@@ -47,10 +47,16 @@ trace_allocations()
 measure()
 {
 	local -A before after
-	local key pairs=() fewer
+	local key pairs=() fewer round runtime=200ms
 
-	snapshot before && run_load "$2" "$3" 40ms 200ms && snapshot after || return
-	pairs=("instructions=$((1000000000 / IOPS))")
+	# Large requests come in batches of varying size, and need longer to average out.
+	((${2%k*} < 512)) || runtime=400ms
+	snapshot before || return
+	for ((round = 0; round < ROUNDS; round++)); do
+		run_load "$2" "$3" 40ms $runtime || return
+		pairs+=("round$round=$((1000000000 / IOPS))")
+	done
+	snapshot after || return
 	for key in ios send_posts recv_posts send_completions interrupts switches; do
 		pairs+=("$key=$((after[$key] - before[$key]))")
 	done
@@ -63,6 +69,7 @@ measure()
 
 zeroing=$(sed 's/.*init_on_alloc=\(.\).*/\1/' /proc/cmdline)
 must quiet_fabric
+must adapter_yields
 for driver in ours in-tree floor; do
 	must serve $driver srp_login_ib
 	for load in "${LOADS[@]}"; do

@@ -2,16 +2,22 @@
 # From the guests' lines of "record KEY=VALUE..." to one document.
 
 def goals: {
-	"4k-1": {read: 1.15, write: 1.10}, "4k-32": {read: 1.20, write: 1.05},
-	"64k-16": {read: 1.6, write: 1.6}, "512k-8": {read: 2.5, write: 2.5}
+	"4k-1": {read: 1.30, write: 1.30}, "4k-32": {read: 1.20, write: 1.10},
+	"64k-16": {read: 2.0, write: 2.0}, "512k-8": {read: 3.8, write: 3.5}
 };
 def hundredths: . * 100 | round / 100;
 def by_load(f): group_by([(.load | split("k-") | map(tonumber)), .direction]) |
 	map((.[0] | {load, direction}) + f);
 def by_driver(f): map({key: (.driver | sub("-"; "_")), value: f}) | from_entries;
 
-def per_io: .ios as $ios |
-	{instructions, allocations: ([.allocations / .sampled, 0] | max | hundredths)} +
+def median: sort | .[length / 2 | floor];
+def percent: . * 1000 | round / 10;
+# How far the rounds lie from their median.
+def scatter: median as $median | map(. / $median - 1 | fabs) | max | percent;
+
+def per_io: .ios as $ios | [to_entries[] | select(.key | startswith("round")).value] as $rounds |
+	{instructions: ($rounds | median), scatter: ($rounds | scatter),
+	 allocations: ([.allocations / .sampled, 0] | max | hundredths)} +
 	({send_posts, recv_posts, send_completions, interrupts, switches} | map_values(. / $ios | hundredths));
 def costs: by_load(by_driver(per_io)) | map(. + {
 	ratio: (.in_tree.instructions / .ours.instructions | hundredths),
@@ -19,6 +25,13 @@ def costs: by_load(by_driver(per_io)) | map(. + {
 });
 def spread: group_by(.round) | map(by_driver(.iops) | .ours / .in_tree | hundredths) | sort |
 	{median: .[length / 2 | floor], least: first, most: last};
+# A local load can be the limit of several cases.
+def against_local: map(. + {case: (.case | split(",")[])}) | group_by(.case) | map(.[0].case as $case |
+	by_load(group_by(.side) | map({key: .[0].side, value: map(.iops)}) | from_entries |
+		{case: $case, local: (.local | median), ours: (.ours | median), scatter: (map(scatter) | max)})[] |
+	.percent = (.ours / .local | percent));
+def shares: group_by(.case) | map({case: .[0].case} + (map(.iops) | (add / length) as $equal |
+	{iops: add, least: (min / $equal | percent), most: (max / $equal | percent)}));
 
 [inputs | split(" ")[1:] | map(split("=") | {key: .[0], value: (.[1] | tonumber? // .)}) | from_entries] as $all |
 def kind($kind): $all | map(select(.kind == $kind) | del(.kind));
@@ -26,6 +39,8 @@ def kind($kind): $all | map(select(.kind == $kind) | del(.kind));
 	version: 1,
 	cost: (kind("cost") | map(select(.init_on_alloc == 1)) | costs | map(.goal = goals[.load][.direction])),
 	cost_unzeroed: (kind("cost") | map(select(.init_on_alloc == 0)) | costs),
+	slow: (kind("slow") | against_local),
+	shares: (kind("share") | shares),
 	wall: (kind("wall") | by_load(spread)),
 	sessions: kind("sessions"),
 	login: kind("login"),

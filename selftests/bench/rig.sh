@@ -4,10 +4,15 @@
 
 # shellcheck source=selftests/guest/lib/io.sh
 . "$SRPT_TOP/selftests/guest/lib/io.sh"
+# shellcheck source=selftests/guest/lib/devices.sh
+. "$SRPT_TOP/selftests/guest/lib/devices.sh"
 # shellcheck source=selftests/guest/lib/scripted.sh
 . "$SRPT_TOP/selftests/guest/lib/scripted.sh"
 # shellcheck source=selftests/bench/loads.sh
 . "$SRPT_TOP/selftests/bench/loads.sh"
+
+# Each figure is the median of so many measurements.
+ROUNDS=3
 
 # record KIND KEY=VALUE...
 record()
@@ -15,29 +20,10 @@ record()
 	echo "record kind=$1 ${*:2}"
 }
 
-# plain_queue DISK: no scheduler, no merges, and requests of up to 1 MiB.
-plain_queue()
-{
-	local queue=/sys/block/${1##*/}/queue
-
-	put "$queue/scheduler" none && put "$queue/nomerges" 2 && put "$queue/max_sectors_kb" 1024
-}
-
 # null_disk NAME [SETTING=VALUE...]: an iblock backstore on a null_blk device.
 null_disk()
 {
-	local dir=/sys/kernel/config/nullb/$1 pair device
-
-	[[ -d /sys/module/null_blk ]] || modprobe null_blk nr_devices=0 || return
-	if [[ ! -d $dir ]]; then
-		mkdir "$dir" || return
-		for pair in max_sectors=2048 "${@:2}" power=1; do
-			put "$dir/${pair%=*}" "${pair#*=}" || return
-		done
-	fi
-	device=/dev/$1
-	[[ -b $device ]] || device=/dev/nullb$(< "$dir/index")
-	plain_queue "$device" && backstore_iblock "$1" "$device"
+	null_device "$@" && backstore_iblock "$1" "$NULL_DEVICE"
 }
 
 # use_driver ours|in-tree|floor: load it, with nothing configured.
@@ -74,6 +60,13 @@ quiet_fabric()
 	TARGET_DEV=swib0 INITIATOR_DEV=swib1
 	load ib_umad ib_uverbs swib && opensm_start 1 --sweep 0 && put "$SWIB/copy_payload" 0 &&
 		initiator_load cmd_sg_entries=255
+}
+
+# For counting instructions. Left as it is, the adapter's thread is preempted only by a driver
+# of high priority, which is then spared the cost of waking it. This way it yields to either.
+adapter_yields()
+{
+	chrt --idle --pid 0 "$(pgrep -x swib)"
 }
 
 # stay_idle sessions|channels COUNT [KEY=VALUE]: scripted logins. Sets IDLE_PID, and

@@ -29,6 +29,7 @@ latency()
 }
 
 must quiet_fabric
+must adapter_yields
 must serve ours srp_login_ib
 must busy_cost 1
 must put "$TPG/acls/$(initiator_id)/attrib/match" guid

@@ -8,13 +8,19 @@ def table($title; $headings; row):
 def thousands: .instructions / 100 | round / 10;
 def costs: [.load, .direction, (.ours, .in_tree, .floor | thousands), .over_floor, .ratio];
 def cost_headings: ["load", "I/O", "ours", "in-tree", "floor", "ours/floor", "in-tree/ours"];
+def verdict: if . then "met" else "MISSED" end;
 def events: ["send_posts", "recv_posts", "send_completions", "interrupts", "allocations", "switches"];
 
-(.cost | table("Thousand guest instructions per I/O, whole path"; cost_headings + ["goal", ""];
-	costs + [.goal, (if .in_tree.instructions >= .goal * .ours.instructions then "met" else "MISSED" end)])),
+(.cost | table("Thousand guest instructions per I/O, whole path"; cost_headings + ["scatter %", "goal", ""];
+	costs + [([.ours, .in_tree | .scatter] | max), .goal, (.in_tree.instructions >= .goal * .ours.instructions | verdict)])),
 (.cost_unzeroed | table("The same with init_on_alloc=0"; cost_headings; costs)),
 (.cost | table("Per I/O, ours / in-tree; allocations and switches are the whole guest's"; ["load", "I/O"] + events;
 	[.load, .direction, (events[] as $key | "\(.ours[$key]) / \(.in_tree[$key])")])),
+(.slow | table("IOPS on a device that takes 10 ms; the goal is 90% of local";
+	["case", "load", "I/O", "ours", "local", "%", "scatter %", ""];
+	[.case, .load, .direction, .ours, .local, .percent, .scatter, (.percent >= 90 | verdict)])),
+(.shares | table("Eight hosts on a saturated disk, in % of an equal share"; ["case", "IOPS", "least", "most", ""];
+	[.case, .iops, .least, .most, (.least >= 80 and .most <= 120 | verdict)])),
 (.wall | table("IOPS by the clock over soft-RoCE, ours / in-tree"; ["load", "I/O", "median", "least", "most"];
 	[.load, .direction, .median, .least, .most])),
 (.sessions | table("Instructions per 4 KiB read, one session busy"; ["sessions", "instructions"]; [.sessions, .instructions])),

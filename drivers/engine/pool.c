@@ -408,7 +408,8 @@ static inline struct srpt_chunk *srpt_cache_take(struct srpt_cache *cache, u32 l
 			return chunk;
 		*flags |= SRPT_BUFFER_PAGES;
 	}
-	return srpt_stack_pop(&stacks[SRPT_CHUNK_PAGE]) ?: srpt_cache_refill(cache, SRPT_CHUNK_PAGE);
+	return srpt_stack_pop(&stacks[SRPT_CHUNK_PAGE]) ?:
+	       srpt_cache_refill(cache, SRPT_CHUNK_PAGE);
 }
 
 /**

@@ -137,9 +137,10 @@ static inline int srpt_engine_repost(struct srpt_engine *engine)
 	return engine->rq->srq ? 0 : ret;
 }
 
-/* Whether exactly one request awaits its answer. Without the lock, this is a hint. */
+/* Whether exactly one request awaits its answer. */
 static inline bool srpt_engine_has_one_open(const struct srpt_engine *engine)
 {
+	/* Without the lock, the answer is only a hint. */
 	return engine->params.credits - data_race(engine->credits + engine->credits_owed) == 1;
 }
 

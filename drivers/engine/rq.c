@@ -31,7 +31,8 @@ static bool srpt_iu_worth_aligning(u32 iu_bytes, u32 imm_offset)
 /* The scatter entries that a receive of a channel's own queue has. */
 u32 srpt_rq_nr_sges(const struct ib_device *ibdev, u32 iu_bytes, u32 imm_offset)
 {
-	return srpt_iu_worth_aligning(iu_bytes, imm_offset) && ibdev->attrs.max_recv_sge > 1 ? 2 : 1;
+	return srpt_iu_worth_aligning(iu_bytes, imm_offset) ?
+	       clamp_t(u32, ibdev->attrs.max_recv_sge, 1, 2) : 1;
 }
 
 static u32 srpt_rq_body_bytes(const struct srpt_rq *rq)

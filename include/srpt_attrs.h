@@ -14,7 +14,7 @@
 #include "srpt_address.h"
 #include "srpt_dm.h"
 
-/* A list of ports, portals, P_Keys, sources or CPUs has at most this many items. */
+/* A list of ports, portals, P_Keys, sources, CPUs or groups has at most this many items. */
 #define SRPT_MAX_LIST_ITEMS	SRPT_MAX_PKEYS
 /* Room for any attribute's value as text. */
 #define SRPT_VALUE_BYTES	(SRPT_MAX_LIST_ITEMS * SRPT_ITEM_BYTES)
@@ -84,6 +84,7 @@ enum srpt_attr_effect {
 #define SRPT_ACL_ATTRS(OTHER)								\
 	OTHER(label, LABEL, "none", label, 0)						\
 	SRPT_LIMIT_ATTRS(OTHER)								\
+	OTHER(groups, GROUPS, "none", groups, 0)					\
 	OTHER(source, SOURCES, "any", sources, SRPT_REDO_ACLS)				\
 	OTHER(match, MATCH, "port_id", match, SRPT_REDO_ACLS)
 
@@ -100,6 +101,7 @@ enum srpt_attr_type {
 	SRPT_ATTR_CPUS,		/* struct srpt_cpus */
 	SRPT_ATTR_IOPS,		/* u64 */
 	SRPT_ATTR_BYTE_RATE,	/* u64 */
+	SRPT_ATTR_GROUPS,	/* struct srpt_groups */
 };
 
 struct srpt_attr {
@@ -144,6 +146,14 @@ struct srpt_rates {
 	u64 max_bytes_per_sec;
 };
 
+#define SRPT_GROUP_NAME_BYTES	32
+
+/* The groups that an ACL's host is in. The module only keeps the names, for srptctl. */
+struct srpt_groups {
+	u32 count;
+	char names[SRPT_MAX_LIST_ITEMS][SRPT_GROUP_NAME_BYTES];
+};
+
 enum srpt_ports_mode {
 	SRPT_PORTS_AUTO,	/* a port target, whose name says which port it serves */
 	SRPT_PORTS_ALL,
@@ -171,6 +181,7 @@ union srpt_value {
 	struct srpt_pkeys pkeys;
 	struct srpt_sources sources;
 	struct srpt_cpus cpus;
+	struct srpt_groups groups;
 };
 
 /*

@@ -61,6 +61,13 @@ void warn_with(struct strings *errors)
 	strings_free(errors);
 }
 
+static struct strings *collected;
+
+void collect_lines(struct strings *lines)
+{
+	collected = lines;
+}
+
 void print_line(const char *fmt, ...)
 {
 	__autofree char *text = NULL;
@@ -71,7 +78,10 @@ void print_line(const char *fmt, ...)
 	text = xvasprintf(fmt, ap);
 	va_end(ap);
 	safe = printable(text);
-	puts(safe);
+	if (!collected)
+		puts(safe);
+	else if (*text)
+		strings_add(collected, text);
 }
 
 char *printable(const char *text)

@@ -18,6 +18,8 @@ __printf(1, 2) void warning(const char *fmt, ...);
 void warn_with(struct strings *errors);
 /* Prints a line of results, made printable(). */
 __printf(1, 2) void print_line(const char *fmt, ...);
+/* Has print_line() add its lines to @lines, or with NULL print them again. */
+void collect_lines(struct strings *lines);
 
 /* A copy that is safe to display: controls and bad UTF-8 become \xNN. */
 char *printable(const char *text);

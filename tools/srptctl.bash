@@ -16,8 +16,9 @@ _srptctl_values()
 	case $1 in
 	TARGET)		_srptctl_column 1 target list; _srptctl_column 2 target list; echo all ;;
 	BACKSTORE | NAME | LUN)	_srptctl_column 1 backstore list ;;
-	*HOST*)		_srptctl_column 2 acl list; _srptctl_column 3 acl list ;;
-	GROUP)		_srptctl_column 2 alua list ;;
+	*HOST*)		_srptctl_column 1 host list; _srptctl_column 1 group list
+			_srptctl_column 3 acl list ;;
+	GROUP)		_srptctl_column 2 alua list; _srptctl_column 1 group list ;;
 	PORT)		_srptctl_column 1 ports ;;
 	AREA)		printf '%s\n' cm login discovery tmf all ;;
 	TYPE)		printf '%s\n' block file ramdisk ;;

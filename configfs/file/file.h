@@ -16,6 +16,8 @@
 #define MAX_GROUP_KEYS		128
 #define MAX_LIST_ITEMS		(MAX_LUN + 1)
 #define MAX_FILE_VALUES		(1 << 20)
+/* What the ACL of one port of a named host counts for, against MAX_FILE_VALUES. */
+#define ACL_COST		8
 
 /*
  * These report the first MAX_ERRORS errors, and look at no device.  The
@@ -28,6 +30,8 @@ int file_read(struct model *model, const char *path, struct strings *errors);
 
 /* Text that file_parse() turns back into the same model. */
 char *file_format(const struct model *model);
+/* The same for its roster alone; NULL if that is empty. */
+char *file_format_roster(const struct model *model);
 /* These return the "luns" key of a target and of an ACL, on one line. */
 char *file_format_luns(const struct target *target);
 char *file_format_mappings(const struct acl *acl);

@@ -8,17 +8,21 @@
  *
  * Tabs separate the fields, of which the last two may be empty. A backslash or an
  * unprintable byte in a field is escaped as text_escape() does it.
+ *
+ * PORTS_FILE has a line "NAME HOST" for each port of each named host.
  */
 #include <err.h>
 #include <errno.h>
 #include <inttypes.h>
 
 #include "file/history_file.h"
+#include "model/keys.h"
 #include "util/sys.h"
 #include "util/text.h"
 
 #define FIRST_LINE	"version 1"
 #define LAST_LINE	"end"
+#define PORTS_FILE	STATE_DIR "/ports"
 
 static bool parse_grant(struct history *history, char *line)
 {
@@ -54,6 +58,28 @@ static size_t parse(struct history *history, const struct strings *lines)
 	return str_eq(lines->item[lines->count - 1], LAST_LINE) ? 0 : lines->count;
 }
 
+static void read_ports(struct history *history)
+{
+	__autofree char *text = sys_read(PORTS_FILE);
+	struct strings lines = {};
+
+	strings_split(&lines, text ?: "", "\r\n");
+	vec_for_each(line, &lines)
+		if (strchr(*line, '\t'))
+			strings_add(&history->ports, *line);
+	keys_sort(&history->ports);
+	strings_free(&lines);
+}
+
+static int write_ports(const struct history *history, struct strings *errors)
+{
+	__autofree char *path = sys_path(PORTS_FILE);
+	__autofree char *text = strings_join(&history->ports, "\n");
+
+	str_append(&text, "\n");
+	return history->ports.count ? store_replace(path, text, false, errors) : 0;
+}
+
 int history_read(struct history *history, struct strings *errors)
 {
 	__autofree char *path = sys_path(HISTORY_FILE);
@@ -69,6 +95,7 @@ int history_read(struct history *history, struct strings *errors)
 	bad_line = parse(history, &lines);
 	strings_free(&lines);
 	history_sort(history);
+	read_ports(history);
 	if (!bad_line)
 		return 0;
 	history_free(history);
@@ -112,7 +139,7 @@ int history_write(struct history *history, struct strings *errors)
 	if (ferror(out) || fclose(out))
 		err(EXIT_FAILURE, "cannot format %s", path);
 	sys_make_dirs(STATE_DIR);
-	if (store_replace(path, text, false, errors))
+	if (store_replace(path, text, false, errors) || write_ports(history, errors))
 		return -1;
 	history->changed = false;
 	return 0;

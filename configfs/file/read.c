@@ -7,7 +7,7 @@
 
 #include "file/file.h"
 #include "file/foreign.h"
-#include "file/value.h"
+#include "file/read_hosts.h"
 #include "model/derive.h"
 #include "model/host.h"
 #include "model/sharing.h"
@@ -145,105 +145,6 @@ static void read_lun(struct reader *r, const config_setting_t *setting, uint64_t
 	lun->alua_group = str_eq(group, DEFAULT_ALUA_GROUP) ? NULL : xstrdup(group);
 }
 
-/* A mapping is a group, or just the target's number for the LUN. */
-static void read_mapping(struct reader *r, const config_setting_t *setting, bool read_only,
-			 const struct target *target, struct acl *acl)
-{
-	const config_setting_t *lun_setting = setting, *as = NULL;
-	uint64_t lun, number;
-
-	if (config_setting_is_group(setting)) {
-		value_group(r, setting, "a mapping", KEYS("lun", "as", "read_only"), NULL, NULL);
-		lun_setting = value_required(r, setting, "a mapping", "lun");
-		as = member(setting, "as");
-		read_only = value_bool(r, member(setting, "read_only"), read_only);
-	}
-	lun = value_number(r, lun_setting, MAX_LUN, NO_NUMBER);
-	number = value_number(r, as, MAX_LUN, lun);
-	if (lun == NO_NUMBER)
-		return;
-	if (!lun_find(target, lun))
-		read_error(r, setting, "this target has no LUN %" PRIu64 "; add it to its luns",
-			   lun);
-	else if (!mapping_add(acl, number, lun, read_only))
-		read_error(r, setting, "the host already has a LUN %" PRIu64 "; remove one",
-			   number);
-}
-
-/* Without a list, the host sees every LUN. */
-static void read_mappings(struct reader *r, const config_setting_t *group,
-			  const struct target *target, struct acl *acl)
-{
-	const config_setting_t *luns = member(group, "luns");
-	bool read_only = value_bool(r, member(group, "read_only"), false);
-
-	acl->all_luns = !luns;
-	r->mappings += luns ? 0 : target->luns.count;
-	if (!luns && r->mappings > MAX_FILE_VALUES)
-		read_error(r, group, "the hosts have more than %d LUNs in all; give each a shorter \"luns\" list",
-			   MAX_FILE_VALUES);
-	else if (!luns)
-		vec_for_each(lun, &target->luns)
-			mapping_add(acl, lun->number, lun->number, read_only);
-	for (unsigned int i = 0; i < value_count(luns) && !reader_gives_up(r); i++)
-		read_mapping(r, value_item(luns, i), read_only, target, acl);
-}
-
-/* An ACL has either "host", or an "id" whose meaning "match" and "source" give. */
-static bool read_acl_name(struct reader *r, const config_setting_t *setting, struct host *host)
-{
-	const config_setting_t *id = member(setting, "id"), *name = setting;
-	const char *text;
-
-	if (id && member(setting, "host")) {
-		read_error(r, id, "an ACL has either \"host\" or \"id\"; remove one");
-		return false;
-	}
-	if (!id && member(setting, "match")) {
-		read_error(r, setting, "\"match\" goes with \"id\"; \"host\" implies it");
-		return false;
-	}
-	if (config_setting_is_group(setting))
-		name = id ? id : value_required(r, setting, "an ACL", "host");
-	text = value_text(r, name);
-	if (!text)
-		return false;
-	*host = (struct host){ .kind = HOST_PORT_ID };
-	if (!(id ? id_parse(text, &host->id) : host_parse(text, host))) {
-		value_reject(r, name, id ? "32 hex digits" : HOST_EXPECTED);
-		return false;
-	}
-	if (host->kind == HOST_SUBNET && member(setting, "source")) {
-		read_error(r, setting, "a host given by address takes no \"source\"; remove it");
-		return false;
-	}
-	return true;
-}
-
-static void read_acl(struct reader *r, const config_setting_t *setting, struct target *target)
-{
-	struct attrs attrs = {};
-	struct acl *acl = NULL;
-	struct host host;
-
-	if (config_setting_is_group(setting))
-		value_group(r, setting, "an ACL", KEYS("host", "id", "luns", "read_only"),
-			    acl_attrs, &attrs);
-	if (read_acl_name(r, setting, &host)) {
-		acl = acl_add_host(target, &host);
-		if (!acl)
-			read_error(r, setting, "this host is also on line %u; merge the two",
-				   acl_find_host(target, &host)->line);
-	}
-	if (acl) {
-		acl->line = line_of(setting);
-		vec_for_each(attr, &attrs)
-			attrs_set(&acl->attrs, attr->def, attr->value);
-		read_mappings(r, setting, target, acl);
-	}
-	attrs_free(&attrs);
-}
-
 static char *read_target_id(struct reader *r, const config_setting_t *group,
 			    const struct attrs *attrs)
 {
@@ -294,8 +195,7 @@ static void read_target(struct reader *r, const config_setting_t *group)
 		attrs_set(&target->attrs, attr_find(target_attrs, "ports"), target_usual_ports(id));
 	for (unsigned int i = 0; i < value_count(luns) && !reader_gives_up(r); i++)
 		read_lun(r, value_item(luns, i), i, target);
-	for (unsigned int i = 0; i < value_count(acls) && !reader_gives_up(r); i++)
-		read_acl(r, value_item(acls, i), target);
+	read_acls(r, acls, target);
 }
 
 static void read_root(struct reader *r, const config_setting_t *root)
@@ -316,12 +216,16 @@ static void read_root(struct reader *r, const config_setting_t *root)
 		return;
 	}
 	value_group(r, root, "the top level",
-		    KEYS("version", "rdma_cm_port", "backstores", "targets"), NULL, NULL);
+		    KEYS("version", "rdma_cm_port", "hosts", "groups", "backstores", "targets"),
+		    NULL, NULL);
 	r->model->rdma_cm_port = value_number(r, member(root, "rdma_cm_port"), UINT16_MAX, 0);
 	for (unsigned int i = 0; i < value_count(backstores) && !reader_gives_up(r); i++)
 		read_backstore(r, value_item(backstores, i));
+	read_roster(r, root);
 	for (unsigned int i = 0; i < value_count(targets) && !reader_gives_up(r); i++)
 		read_target(r, value_item(targets, i));
+	free_roster_indexes(r);
+	roster_settle(r->model);
 }
 
 static const char *syntax_advice(const char *complaint)

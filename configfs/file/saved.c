@@ -7,6 +7,7 @@
 #include "file/saved.h"
 #include "file/store.h"
 #include "model/keys.h"
+#include "model/roster.h"
 #include "plan/plan.h"
 #include "plan/resolve.h"
 #include "util/sys.h"
@@ -232,6 +233,7 @@ bool saved_differs(const struct saved *saved, const struct model *live)
 	find_pending(saved, &pending);
 	model_copy(&expected, &saved->file);
 	keys_prune_model(&pending, &expected);
+	roster_settle(&expected);
 	resolve_for_comparing(&expected, live);
 	differs = plan_make(&plan, live, &expected, &errors) || plan.steps.count;
 	plan_free(&plan);

@@ -66,7 +66,7 @@ static int keep_backup(const char *path, const char *scratch)
 	return err;
 }
 
-static bool has_text(const char *path, const char *text)
+bool store_has_text(const char *path, const char *text)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	__autofree char *old = NULL;
@@ -92,7 +92,7 @@ int store_replace(const char *path, const char *text, bool backup, struct string
 	if (!S_ISREG(old.st_mode))
 		return error_add(errors, "cannot write %s: it is not a regular file", path);
 	/* Saving the same text again must not push an older version out of the backups. */
-	if (exists && has_text(real, text))
+	if (exists && store_has_text(real, text))
 		return 0;
 	fd = mkostemp(scratch, O_CLOEXEC);
 	err = fd < 0 ? -errno : write_and_close(fd, text, &old);

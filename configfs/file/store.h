@@ -14,6 +14,7 @@
  * PATH.bak.1 to PATH.bak.9.
  */
 int store_replace(const char *path, const char *text, bool backup, struct strings *errors);
+bool store_has_text(const char *path, const char *text);
 
 /*
  * Takes the lock that serialises changes, until the process ends.  Returns 1 if

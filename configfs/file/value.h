@@ -10,12 +10,15 @@
 
 #include <libconfig.h>
 
+#include "model/roster.h"
 #include "model/validate.h"
 
 struct reader {
 	struct model *model;
 	struct strings *errors;
-	size_t mappings;		/* how many the ACLs without a "luns" key have got */
+	size_t implied;			/* ACLs and mappings that the file does not list */
+	struct host_index hosts;	/* of the roster */
+	struct acls *members;		/* the ports of each of the roster's groups */
 };
 
 /* Whether there are so many errors that reading on would only take time. */

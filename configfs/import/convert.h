@@ -40,6 +40,8 @@ struct usual {
 
 int json_parse(struct import *im, const char *text, struct node *root);
 void saveconfig_convert(struct import *im, struct node *root);
+/* Uses named hosts and groups where that makes the file shorter. */
+void import_fold(struct import *im);
 
 __printf(4, 5) void remark(struct import *im, enum remark_kind kind, const struct node *node,
 			   const char *fmt, ...);

@@ -3,6 +3,7 @@
 #include "file/file.h"
 #include "import/convert.h"
 #include "import/scst.h"
+#include "model/roster.h"
 
 static bool is_empty(const struct node *node)
 {
@@ -62,8 +63,10 @@ int import_parse(struct import *im, const char *name, const char *data, size_t l
 		return refuse(im, &root, "this is not a text file; save it as UTF-8");
 	im->kind = file_kind(text);
 	convert(im, text + (str_after(text, UTF8_BOM) ? strlen(UTF8_BOM) : 0), &root);
+	roster_settle(&im->model);
 	if (!im->errors.count && !validate(&im->model, &im->errors)) {
 		list_unused(im, &root);
+		import_fold(im);
 		if (!im->model.targets.count)
 			remark(im, REMARK_LEFT_OUT, &root, "the file has no SRP target, so nothing is served; add one with 'srptctl target add'");
 	}

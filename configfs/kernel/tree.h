@@ -3,7 +3,7 @@
 #ifndef CONFIGFS_KERNEL_TREE_H
 #define CONFIGFS_KERNEL_TREE_H
 
-#include "model/model.h"
+#include "file/store.h"
 
 /*
  * srptctl must recognise its own backstores even while they have no LUNs. It puts
@@ -25,6 +25,12 @@ char *tree_alias(bool marked, const char *device_id, const char *sharing);
  * program opened, and those that @wanted knows by another ID.
  */
 void tree_note_files(struct model *live, const struct model *wanted);
+
+/*
+ * The roster, as a configuration file. Like configfs, it lasts until the next boot.
+ * Whatever of it the targets use can also be told from them; see roster_settle().
+ */
+#define ROSTER_FILE	RUN_DIR "/hosts"
 
 /*
  * Reads our targets and every backstore, whoever it belongs to.  Without the

@@ -3,10 +3,11 @@
 #include <dirent.h>
 #include <errno.h>
 
+#include "file/file.h"
 #include "kernel/driver.h"
 #include "kernel/tree.h"
 #include "kernel/tree_reader.h"
-#include "model/host.h"
+#include "model/roster.h"
 #include "util/sys.h"
 
 char *tree_file(struct tree_reader *r, const char *dir, const char *file)
@@ -277,6 +278,21 @@ static void read_other_fabric(struct tree_reader *r, const char *fabric)
 	strings_free(&targets);
 }
 
+static void read_stored_roster(struct tree_reader *r)
+{
+	__autofree char *text = tree_file(r, RUN_DIR, basename(ROSTER_FILE));
+	struct model stored;
+
+	if (!text)
+		return;
+	if (file_parse(&stored, ROSTER_FILE, text, strlen(text), r->errors))
+		error_add(r->errors, "remove " ROSTER_FILE "; that forgets only hosts and groups that are neither saved nor on a target");
+	r->model->stored_roster = file_format_roster(&stored);
+	r->model->roster = stored.roster;
+	stored.roster = (struct target){};
+	model_free(&stored);
+}
+
 static int read_tree(struct model *model, bool brief, struct strings *errors)
 {
 	struct tree_reader reader = { model, errors, brief };
@@ -287,6 +303,8 @@ static int read_tree(struct model *model, bool brief, struct strings *errors)
 	model->driver = driver_identify(&model->driver_version);
 	tree_read_backstores(&reader);
 	read_fabric(&reader);
+	read_stored_roster(&reader);
+	roster_settle(model);
 	tree_list(&reader, &fabrics, DT_DIR, LIO_DIR);
 	vec_for_each(fabric, &fabrics)
 		if (!str_eq(*fabric, "core") && !str_eq(*fabric, "srpt"))
@@ -305,14 +323,17 @@ int tree_read_brief(struct model *model, struct strings *errors)
 	return read_tree(model, true, errors);
 }
 
-static void drop_unfinished_luns(struct target *target)
+static void drop_unfinished(struct target *target)
 {
 	struct mapping *mapping;
 	struct lun *lun;
 
 	while ((lun = lun_find_backstore(target, NULL)))
 		lun_remove(target, lun);
-	vec_for_each(acl, &target->acls)
+	for (size_t i = target->groups.count; i--;)
+		if (!group_is_whole(&target->groups.item[i]))
+			acl_remove(target, &target->groups.item[i]);
+	group_and_acl_for_each(acl, target)
 		while ((mapping = mapping_find_lun(acl, NO_NUMBER)))
 			mapping_remove(acl, mapping);
 }
@@ -321,7 +342,7 @@ void tree_copy_finished(struct model *copy, const struct model *live)
 {
 	model_copy(copy, live);
 	for (size_t i = copy->targets.count; i--;) {
-		drop_unfinished_luns(&copy->targets.item[i]);
+		drop_unfinished(&copy->targets.item[i]);
 		if (!*copy->targets.item[i].tpg)
 			target_remove(copy, &copy->targets.item[i]);
 	}

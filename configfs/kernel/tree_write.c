@@ -34,6 +34,20 @@ static int load_reservations(const struct step *step)
 	return err;
 }
 
+static int store_roster(const char *path, const char *text)
+{
+	struct strings errors = {};
+	int err;
+
+	if (!text)
+		return unlink(path) && errno != ENOENT ? -errno : 0;
+	err = sys_make_dirs(RUN_DIR);
+	if (!err && store_replace(path, text, false, &errors))
+		err = -EIO;
+	strings_free(&errors);
+	return err;
+}
+
 static int run_step(const struct step *step)
 {
 	__autofree char *path = sys_path("%s", step->path);
@@ -65,6 +79,8 @@ static int run_step(const struct step *step)
 		return sys_write("1", "%s", step->path);
 	case STEP_RESERVATIONS:
 		return load_reservations(step);
+	case STEP_ROSTER:
+		return store_roster(path, step->value);
 	}
 	return -EINVAL;
 }

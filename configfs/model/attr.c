@@ -24,8 +24,8 @@ static const char *const *find_word(const struct attr_def *def, const char *text
 
 bool attr_is_word(const char *value)
 {
-	/* Every kind of item has a digit or a colon. */
-	return !strpbrk(value, DIGITS ":");
+	/* Every kind of item but a name has a digit or a colon. */
+	return !strpbrk(value, DIGITS ":,");
 }
 
 static char *parse_number(const struct attr_def *def, const char *text)
@@ -206,6 +206,14 @@ void attrs_set(struct attrs *attrs, const struct attr_def *def, const char *valu
 	}
 	if (copy)
 		*vec_push(attrs) = (struct attr){ def, copy };
+}
+
+bool attrs_equal(const struct attrs *a, const struct attrs *b)
+{
+	vec_for_each(attr, a)
+		if (!str_eq(attr->value, attrs_get(b, attr->def->key)))
+			return false;
+	return a->count == b->count;
 }
 
 void attrs_copy(struct attrs *copy, const struct attrs *attrs)

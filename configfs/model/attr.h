@@ -63,7 +63,7 @@ char *attr_parse(const struct attr_def *def, const char *text, char **why);
 /* These convert a value from and to the form in which its configfs file has it. */
 char *attr_from_kernel(const struct attr_def *def, const char *text);
 char *attr_to_kernel(const struct attr_def *def, const char *value);
-/* Whether the value of a list is a word such as "all", and not a list of items. */
+/* Whether the value of a list is one word, such as "all" or a name. */
 bool attr_is_word(const char *value);
 /* Whether the value is a number of bytes, which people may write as 100M. */
 bool attr_is_size(const struct attr_def *def);
@@ -86,6 +86,7 @@ const char *attrs_get(const struct attrs *attrs, const char *key);
 const char *attrs_value(const struct attrs *attrs, const struct attr_def *def);
 /* Stores a canonical value.  NULL, or the table's default, removes it. */
 void attrs_set(struct attrs *attrs, const struct attr_def *def, const char *value);
+bool attrs_equal(const struct attrs *a, const struct attrs *b);
 void attrs_copy(struct attrs *copy, const struct attrs *attrs);
 void attrs_free(struct attrs *attrs);
 

@@ -83,6 +83,7 @@ const struct attr_def alua_attrs[] = {
 #define KIND_CPUS	ATTR_LIST
 #define KIND_IOPS	ATTR_NUMBER
 #define KIND_BYTE_RATE	ATTR_NUMBER
+#define KIND_GROUPS	ATTR_LIST
 
 #define DRIVER_NUMBER(name, value, low, high, effects) {				\
 	ATTRIB(name), .kind = (high) == 1 ? ATTR_BOOL : ATTR_NUMBER, .initial = #value,	\

@@ -58,12 +58,19 @@ static void walk_acl(const struct walk *walk, const char *owner, struct target *
 		acl_remove(target, acl);
 }
 
+static void walk_acls(const struct walk *walk, const char *owner, struct target *target)
+{
+	for (size_t i = target->groups.count; i--;)
+		walk_acl(walk, owner, target, &target->groups.item[i]);
+	for (size_t i = target->acls.count; i--;)
+		walk_acl(walk, owner, target, &target->acls.item[i]);
+}
+
 static void walk_target(const struct walk *walk, struct model *model, struct target *target)
 {
 	__autofree char *key = xasprintf("target %s/%s", target->id, target->tpg);
 
-	for (size_t i = target->acls.count; i--;)
-		walk_acl(walk, key, target, &target->acls.item[i]);
+	walk_acls(walk, key, target);
 	for (size_t i = target->luns.count; i--;) {
 		struct lun *lun = &target->luns.item[i];
 
@@ -94,6 +101,7 @@ static void walk_model(const struct walk *walk, struct model *model)
 			walk_target(walk, model, &model->targets.item[i]);
 	for (size_t i = model->backstores.count; i--;)
 		walk_backstore(walk, model, &model->backstores.item[i]);
+	walk_acls(walk, "roster", &model->roster);
 	if (model->rdma_cm_port && visit(walk, "rdma_cm_port"))
 		model->rdma_cm_port = 0;
 }

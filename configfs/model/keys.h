@@ -2,7 +2,8 @@
 /*
  * A model as a set of keys, one for each thing that can be there or not: a
  * backstore, an ALUA group, a target, a LUN, an ACL, a mapping, or a setting of a
- * target or an ACL. A key has no LUN number, so that it survives renumbering.
+ * target or an ACL. The roster's ports and groups count as ACLs. A key has no LUN
+ * number, so that it survives renumbering.
  * A set is a struct strings in strcmp() order, without repeats.
  */
 #ifndef CONFIGFS_MODEL_KEYS_H

@@ -99,14 +99,40 @@ void mapping_remove(struct acl *acl, struct mapping *mapping)
 	vec_remove(&acl->mappings, mapping);
 }
 
+bool id_is_group(const char *id)
+{
+	return str_after(id, GROUP_ID_PREFIX);
+}
+
+const char *acl_kind(const struct acl *acl)
+{
+	return id_is_group(acl->id) ? "group" : "host";
+}
+
+struct acl *acl_next(const struct target *target, struct acl *previous)
+{
+	size_t next;
+
+	if (!previous || id_is_group(previous->id)) {
+		next = previous ? previous - target->groups.item + 1 : 0;
+		if (next < target->groups.count)
+			return &target->groups.item[next];
+		previous = NULL;
+	}
+	next = previous ? previous - target->acls.item + 1 : 0;
+	return next < target->acls.count ? &target->acls.item[next] : NULL;
+}
+
 struct acl *acl_find(const struct target *target, const char *id)
 {
-	return find(&target->acls, id, compare_id);
+	return id_is_group(id) ? find(&target->groups, id, compare_id) :
+				 find(&target->acls, id, compare_id);
 }
 
 struct acl *acl_add(struct target *target, const char *id)
 {
-	struct acl *acl = insert(&target->acls, id, compare_id);
+	struct acl *acl = id_is_group(id) ? insert(&target->groups, id, compare_id) :
+					    insert(&target->acls, id, compare_id);
 
 	if (acl)
 		acl->id = xstrdup(id);
@@ -119,6 +145,7 @@ static void acl_copy(struct acl *copy, const struct acl *acl)
 	copy->dir = xstrdup(acl->dir);
 	copy->line = acl->line;
 	copy->all_luns = acl->all_luns;
+	copy->by_group = acl->by_group;
 	attrs_copy(&copy->attrs, &acl->attrs);
 	vec_for_each(mapping, &acl->mappings) {
 		struct mapping *twin = vec_push(&copy->mappings);
@@ -141,8 +168,13 @@ static void acl_free(struct acl *acl)
 
 void acl_remove(struct target *target, struct acl *acl)
 {
+	bool is_group = id_is_group(acl->id);
+
 	acl_free(acl);
-	vec_remove(&target->acls, acl);
+	if (is_group)
+		vec_remove(&target->groups, acl);
+	else
+		vec_remove(&target->acls, acl);
 }
 
 struct lun *lun_find(const struct target *target, uint64_t number)
@@ -188,7 +220,7 @@ void lun_remove(struct target *target, struct lun *lun)
 {
 	struct mapping *mapping;
 
-	vec_for_each(acl, &target->acls)
+	group_and_acl_for_each(acl, target)
 		while ((mapping = mapping_find_lun(acl, lun->number)))
 			mapping_remove(acl, mapping);
 	lun_free(lun);
@@ -241,6 +273,8 @@ static void target_copy(struct target *copy, const struct target *target)
 		lun_copy(vec_push(&copy->luns), lun);
 	vec_for_each(acl, &target->acls)
 		acl_copy(vec_push(&copy->acls), acl);
+	vec_for_each(group, &target->groups)
+		acl_copy(vec_push(&copy->groups), group);
 	strings_extend(&copy->login_info, &target->login_info);
 }
 
@@ -250,6 +284,9 @@ static void target_free(struct target *target)
 		lun_free(lun);
 	vec_for_each(acl, &target->acls)
 		acl_free(acl);
+	vec_for_each(group, &target->groups)
+		acl_free(group);
+	free(target->groups.item);
 	free(target->luns.item);
 	free(target->acls.item);
 	attrs_free(&target->attrs);
@@ -421,11 +458,13 @@ void model_copy(struct model *copy, const struct model *model)
 		.driver = model->driver,
 		.driver_version = xstrdup(model->driver_version),
 		.registered = model->registered,
+		.stored_roster = xstrdup(model->stored_roster),
 	};
 	vec_for_each(backstore, &model->backstores)
 		backstore_copy(vec_push(&copy->backstores), backstore);
 	vec_for_each(target, &model->targets)
 		target_copy(vec_push(&copy->targets), target);
+	target_copy(&copy->roster, &model->roster);
 }
 
 void model_free(struct model *model)
@@ -434,6 +473,8 @@ void model_free(struct model *model)
 		backstore_free(backstore);
 	vec_for_each(target, &model->targets)
 		target_free(target);
+	target_free(&model->roster);
+	free(model->stored_roster);
 	free(model->backstores.item);
 	free(model->targets.item);
 	free(model->file);

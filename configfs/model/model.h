@@ -19,6 +19,8 @@
 #define MAX_LUN			16383		/* the highest in SAM's flat address space */
 #define SECTOR_BYTES		512
 #define NO_NUMBER		UINT64_MAX
+/* How the ID of a group's ACL starts. No adapter has it; the end is "grp" in ASCII. */
+#define GROUP_ID_PREFIX		"0xffffffffff677270"
 
 struct alua_group {
 	char *name;
@@ -79,6 +81,7 @@ struct mapping {
 	uint64_t number;		/* the host's */
 	uint64_t lun;			/* the target's; live: NO_NUMBER if it has no link */
 	bool read_only;
+	bool inherited;			/* the file gives it through a group */
 	char *dir, *link;		/* live */
 };
 
@@ -87,6 +90,7 @@ struct acl {
 	struct attrs attrs;
 	VEC(struct mapping) mappings;
 	bool all_luns;			/* the file gives it no "luns" key */
+	bool by_group;			/* the file has it only through groups */
 	unsigned int line;
 	char *dir;			/* live: may be another spelling */
 };
@@ -99,6 +103,7 @@ struct target {
 	struct attrs attrs;
 	VEC(struct lun) luns;
 	VEC(struct acl) acls;
+	VEC(struct acl) groups;		/* ACLs that admit nobody; see model/roster.h */
 	unsigned int line;
 	char *dir;			/* live: "<any spelling of @id>/<@tpg>" */
 	char *state;			/* live: NULL under the in-tree driver */
@@ -115,11 +120,13 @@ struct model {
 	uint64_t rdma_cm_port;
 	VEC(struct backstore) backstores;
 	VEC(struct target) targets;
+	struct target roster;		/* the named hosts and groups; see model/roster.h */
 	char *file;			/* where it was read from, for messages */
 
 	enum driver driver;		/* live */
 	char *driver_version;		/* live */
 	bool registered;		/* live: the fabric's folder exists */
+	char *stored_roster;		/* live: the text of ROSTER_FILE, or NULL */
 	struct strings empty_hbas;	/* live: our HBA folders that hold no backstore */
 };
 
@@ -164,9 +171,18 @@ struct lun *lun_find_backstore(const struct target *target, const char *backstor
 struct lun *lun_add(struct target *target, uint64_t number);
 void lun_remove(struct target *target, struct lun *lun);
 
+/* These three work on a target's groups too, which they tell by the ID. */
 struct acl *acl_find(const struct target *target, const char *id);
 struct acl *acl_add(struct target *target, const char *id);
 void acl_remove(struct target *target, struct acl *acl);
+bool id_is_group(const char *id);
+/* Returns "host" or "group". */
+const char *acl_kind(const struct acl *acl);
+
+/* Visits a target's groups, and then its other ACLs. */
+#define group_and_acl_for_each(pos, target) \
+	for (struct acl *pos = NULL; (pos = acl_next(target, pos));)
+struct acl *acl_next(const struct target *target, struct acl *previous);
 
 struct mapping *mapping_find(const struct acl *acl, uint64_t number);
 struct mapping *mapping_find_lun(const struct acl *acl, uint64_t lun);

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "model/host.h"
+#include "model/roster.h"
 #include "model/sharing.h"
 #include "model/validate.h"
 #include "util/text.h"
@@ -203,6 +203,25 @@ static void check_lun(struct checker *c, const struct lun *lun)
 	strings_free(&names);
 }
 
+static void check_groups(struct checker *c, const struct target *target)
+{
+	vec_for_each(group, &target->groups)
+		if (!group_is_whole(group))
+			reject(c, group, "the ID %s is reserved for a group; allow a port's own",
+			       group->id);
+}
+
+static void check_roster(struct checker *c)
+{
+	const struct target *roster = &c->model->roster;
+
+	check_groups(c, roster);
+	if (roster->acls.count > MAX_HOST_PORTS || roster->groups.count > MAX_GROUPS)
+		model_error(c->model, 0, c->errors,
+			    "there can be %d groups, and the hosts can have %d ports in all; remove some",
+			    MAX_GROUPS, MAX_HOST_PORTS);
+}
+
 static void check_target(struct checker *c, const struct target *target)
 {
 	if (!target->dir && !name_is_valid(target->tpg))
@@ -210,6 +229,7 @@ static void check_target(struct checker *c, const struct target *target)
 	vec_for_each(lun, &target->luns)
 		if (c->errors->count < MAX_ERRORS)
 			check_lun(c, lun);
+	check_groups(c, target);
 }
 
 static int compare_u64(const void *left, const void *right)
@@ -256,6 +276,7 @@ int validate(const struct model *model, struct strings *errors)
 		if (errors->count < MAX_ERRORS)
 			check_backstore(&checker, backstore);
 	check_identifiers(&checker);
+	check_roster(&checker);
 	vec_for_each(target, &model->targets)
 		check_target(&checker, target);
 	check_discovery_limits(&checker);

@@ -2,6 +2,8 @@
 /* Compares configurations with the LUN history, and chooses numbers that agree with it. */
 #include "kernel/file_id.h"
 #include "kernel/storage.h"
+#include "model/keys.h"
+#include "model/roster.h"
 #include "plan/history.h"
 
 /* The grants of one number of one target. */
@@ -39,6 +41,7 @@ void history_free(struct history *history)
 	vec_for_each(grant, &history->grants)
 		grant_free(grant);
 	free(history->grants.item);
+	strings_free(&history->ports);
 	*history = (struct history){};
 }
 
@@ -374,12 +377,97 @@ static void take_over(struct history *history, struct history *more)
 	history_sort(history);
 }
 
+/* Makes a set of "NAME<tab>HOST", with an item for each port of each named host. */
+static void list_ports(struct strings *ports, const struct model *model)
+{
+	for (size_t i = 0; i <= model->targets.count; i++) {
+		const struct target *target = i ? &model->targets.item[i - 1] : &model->roster;
+
+		vec_for_each(acl, &target->acls) {
+			struct strings hosts = {};
+
+			if (acl_label(acl))
+				acl_hosts(acl, &hosts);
+			vec_for_each(host, &hosts)
+				*vec_push(ports) = xasprintf("%s\t%s", acl_label(acl), *host);
+			strings_free(&hosts);
+		}
+	}
+	keys_sort(ports);
+}
+
+static void inherit(struct history *history, const char *old_port, char *new_port)
+{
+	struct history added = {};
+
+	vec_for_each(earlier, &history->grants) {
+		struct grant copy = *earlier;
+		bool known = false;
+		struct slot slot;
+
+		if (!str_eq(earlier->host, old_port))
+			continue;
+		slot = find_slot(history, earlier->target, earlier->number);
+		vec_for_each(other, &slot)
+			known |= str_eq(other->host, new_port) && outweighs(other, earlier);
+		copy.host = new_port;
+		if (!known)
+			add_grant(&added, &copy);
+	}
+	take_over(history, &added);
+}
+
+static bool same_name(const char *a, const char *b)
+{
+	return !strncmp(a, b, strcspn(a, "\t") + 1);
+}
+
+static char *port_of(char *item)
+{
+	return strchr(item, '\t') + 1;
+}
+
+/* Whether a host is absent from @current, and none of those has taken over this port. */
+static bool is_away(char *item, const struct strings *current)
+{
+	vec_for_each(other, current)
+		if (same_name(item, *other) || str_eq(port_of(item), port_of(*other)))
+			return false;
+	return true;
+}
+
+void history_inherit(struct history *history, const struct model *model)
+{
+	struct strings current = {}, added = {}, gone = {};
+
+	list_ports(&current, model);
+	keys_add(&added, &current, &history->ports);
+	keys_add(&gone, &history->ports, &current);
+	vec_for_each(port, &added)
+		vec_for_each(old, &history->ports)
+			if (same_name(*port, *old))
+				inherit(history, port_of(*old), port_of(*port));
+	for (size_t i = gone.count; i--;) {
+		if (is_away(gone.item[i], &current)) {
+			free(gone.item[i]);
+			vec_remove(&gone, &gone.item[i]);
+		}
+	}
+	history->changed |= added.count || gone.count;
+	keys_remove(&history->ports, &gone);
+	keys_add(&history->ports, &added, &gone);
+	strings_free(&current);
+	strings_free(&added);
+	strings_free(&gone);
+}
+
 void history_record(struct history *history, const struct model *model)
 {
 	struct history added = {};
 	struct offer offer;
 	size_t kept = 0;
 
+	history_inherit(history, model);
 	offer_make(&offer, model);
 	vec_for_each(earlier, &history->grants) {
 		if (is_superseded(&offer, earlier)) {

@@ -35,6 +35,7 @@ struct grant {
 
 struct history {
 	VEC(struct grant) grants;	/* ordered by target, number and host */
+	struct strings ports;		/* each named host's last: a set of "NAME<tab>HOST" */
 	bool changed;			/* since it was read or written */
 };
 
@@ -57,6 +58,11 @@ void history_free(struct history *history);
 
 /* Adds what @model gives its hosts, in place of anything that contradicts it. */
 void history_record(struct history *history, const struct model *model);
+/*
+ * A machine remembers its disks whichever port they came through. So each port that
+ * is new to one of @model's named hosts gets the grants of that host's earlier ports.
+ */
+void history_inherit(struct history *history, const struct model *model);
 /* Adds the grants of the disks that are @saved but not @live, where nothing is known. */
 void history_assume(struct history *history, const struct model *saved, const struct model *live);
 /* Finds each number at which @wanted would show a host another disk than it has had. */

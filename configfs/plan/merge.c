@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adds the pending parts of the saved configuration to the running one. */
+#include "model/roster.h"
 #include "plan/merge.h"
 #include "plan/numbers.h"
 #include "plan/resolve.h"
@@ -107,7 +108,7 @@ static void merge_target(const struct merger *m, const struct target *kept)
 	merge_attrs(&target->attrs, &kept->attrs);
 	vec_for_each(lun, &kept->luns)
 		merge_lun(m, target, lun);
-	vec_for_each(acl, &kept->acls)
+	group_and_acl_for_each(acl, kept)
 		merge_acl(m, target, kept, acl);
 }
 
@@ -123,5 +124,8 @@ int merge_pending(struct model *model, const struct model *kept, const struct hi
 		merge_backstore(&merger, backstore);
 	vec_for_each(target, &kept->targets)
 		merge_target(&merger, target);
+	group_and_acl_for_each(acl, &kept->roster)
+		merge_acl(&merger, &model->roster, &kept->roster, acl);
+	roster_settle(model);
 	return errors->count > errors_before ? -1 : 0;
 }

@@ -70,7 +70,7 @@ static void advise_acl(struct target *fixed, const struct target *target, const 
 		const char *name = lun_find(target, mapping->lun)->backstore;
 		const struct lun *lun = lun_find_backstore(fixed, name);
 
-		if (lun)
+		if (lun && !mapping->inherited)
 			mapping_add(copy, history_host_number(history, fixed, &copy, 1, lun,
 							      backstore_find(wanted, name)),
 				    lun->number, mapping->read_only);
@@ -83,8 +83,8 @@ static void advise_acl(struct target *fixed, const struct target *target, const 
 	after = file_format_mappings(copy);
 	if (acl->all_luns ? !renumbered : str_eq(before, after))
 		return;
-	model_error(wanted, acl->line, errors, "and if host %s is to have %s, give it: %s", host,
-		    disks ?: "nothing", after);
+	model_error(wanted, acl->line, errors, "and if %s %s is to have %s, give it: %s",
+		    acl_kind(acl), host, disks ?: "nothing", after);
 }
 
 static void advise_target(const struct target *target, const struct model *wanted,
@@ -101,8 +101,9 @@ static void advise_target(const struct target *target, const struct model *wante
 	line = file_format_luns(fixed);
 	model_error(wanted, target->luns.item[0].line, errors,
 		    "to keep the numbers, give target %s: %s", title, line);
-	vec_for_each(acl, &target->acls)
-		advise_acl(fixed, target, acl, wanted, history, errors);
+	group_and_acl_for_each(acl, target)
+		if (!acl->by_group)
+			advise_acl(fixed, target, acl, wanted, history, errors);
 	model_free(&scratch);
 }
 

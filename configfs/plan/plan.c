@@ -84,6 +84,7 @@ int plan_make(struct plan *plan, const struct model *from, const struct model *t
 	if (!to->rdma_cm_port)
 		plan_rdma_cm_port(&planner);
 	plan_prune_backstores(&planner);
+	plan_roster(&planner);
 	return 0;
 }
 

@@ -21,6 +21,7 @@ enum step_op {
 	STEP_UNLINK,
 	STEP_OPEN,			/* enable a backstore, if @value still leads to @storage */
 	STEP_RESERVATIONS,		/* load those stored for the serial @value */
+	STEP_ROSTER,			/* store @value, or if that is NULL remove the file */
 };
 
 struct step {

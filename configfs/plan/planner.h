@@ -47,5 +47,6 @@ void plan_build_backstores(struct planner *p);
 void plan_build_targets(struct planner *p);
 void plan_prune_targets(struct planner *p);
 void plan_prune_backstores(struct planner *p);
+void plan_roster(struct planner *p);
 
 #endif

@@ -107,7 +107,7 @@ static void remove_mapping(struct pair *t, const struct acl *acl, const struct m
 {
 	__autofree char *host = acl_title(acl);
 
-	plan_change(t->p, ACTION_REMOVE, "%s: host %s: LUN %" PRIu64, t->title, host,
+	plan_change(t->p, ACTION_REMOVE, "%s: %s %s: LUN %" PRIu64, t->title, acl_kind(acl), host,
 		    mapping->number);
 	if (mapping->link)
 		plan_step(t->p, STEP_UNLINK, NULL, "%s/acls/%s/%s/%s", t->dir, acl->dir,
@@ -135,7 +135,7 @@ static void remove_lun(struct pair *t, const struct lun *lun)
 
 static void free_luns(struct pair *t)
 {
-	vec_for_each(acl, &t->from->acls)
+	group_and_acl_for_each(acl, t->from)
 		vec_for_each(mapping, &acl->mappings)
 			if (mapping_is_in_the_way(t, acl, mapping))
 				remove_mapping(t, acl, mapping);
@@ -258,7 +258,7 @@ static void build_acl(struct pair *t, const struct acl *acl)
 	const char *name = old ? old->dir : acl->dir;
 	__autofree char *dir = xasprintf("%s/acls/%s", t->dir, name ? name : acl->id);
 	__autofree char *host = acl_title(acl);
-	__autofree char *title = xasprintf("%s: host %s", t->title, host);
+	__autofree char *title = xasprintf("%s: %s %s", t->title, acl_kind(acl), host);
 
 	if (!old) {
 		make_acl(t, title, dir, acl);
@@ -313,7 +313,7 @@ static void build_target(struct pair *t)
 		build_lun(t, lun);
 	}
 	t->p->disk = NULL;
-	vec_for_each(acl, &t->to->acls)
+	group_and_acl_for_each(acl, t->to)
 		build_acl(t, acl);
 }
 
@@ -328,14 +328,14 @@ static void prune_acl(struct pair *t, const struct acl *acl)
 			remove_mapping(t, acl, mapping);
 	if (wanted->id)
 		return;
-	plan_change(t->p, ACTION_REMOVE, "%s: host %s", t->title, host);
+	plan_change(t->p, ACTION_REMOVE, "%s: %s %s", t->title, acl_kind(acl), host);
 	plan_step(t->p, STEP_RMDIR, NULL, "%s/acls/%s", t->dir, acl->dir);
 	plan_harm(t->p, HARM_LOG_OUT, .target = t->from, .acl = acl);
 }
 
 static void prune_target(struct pair *t)
 {
-	vec_for_each(acl, &t->from->acls)
+	group_and_acl_for_each(acl, t->from)
 		prune_acl(t, acl);
 	vec_for_each(lun, &t->from->luns)
 		if (!lun_find(t->to, lun->number) && !lun_is_in_the_way(t, lun))

@@ -18,6 +18,7 @@ struct srpt_acl {
 	struct srpt_source peer;
 	enum srpt_match match;
 	struct srpt_sources sources;
+	struct srpt_groups groups;
 	char label[SRPT_LABEL_BYTES];
 	struct srpt_rates limits;
 };

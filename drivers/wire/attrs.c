@@ -8,6 +8,7 @@
 #define SRPT_SPACES	" \t\n\v\f\r"
 #define SRPT_SEPARATORS	"," SRPT_SPACES
 #define SRPT_ALL_PORTS	"all"
+#define SRPT_LETTERS	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 static const char *const srpt_match_names[] = {
 	[SRPT_MATCH_PORT_ID] = "port_id",
@@ -48,8 +49,21 @@ static void srpt_cpu_range_format(char word[SRPT_ITEM_BYTES], const struct srpt_
 		snprintf(word, SRPT_ITEM_BYTES, "%u-%u", range->first, range->last);
 }
 
+/* It starts with a letter, since targetcli would save a name such as 007 as a number. */
+static bool srpt_group_name_parse(const char *word, char name[SRPT_GROUP_NAME_BYTES])
+{
+	size_t len = strspn(word, SRPT_LETTERS SRPT_DIGITS "_.-");
+
+	if (word[len] || len >= SRPT_GROUP_NAME_BYTES || !strspn(word, SRPT_LETTERS) ||
+	    !strcasecmp(word, "none"))
+		return false;
+	memcpy(name, word, len + 1);
+	return true;
+}
+
 static bool srpt_item_parse(enum srpt_attr_type type, const char *word, void *value, u32 index)
 {
+	struct srpt_groups *groups = value;
 	struct srpt_sources *sources = value;
 	struct srpt_access *access = value;
 	struct srpt_pkeys *pkeys = value;
@@ -69,6 +83,9 @@ static bool srpt_item_parse(enum srpt_attr_type type, const char *word, void *va
 	case SRPT_ATTR_CPUS:
 		cpus->count++;
 		return srpt_cpu_range_parse(word, &cpus->list[index]);
+	case SRPT_ATTR_GROUPS:
+		groups->count++;
+		return srpt_group_name_parse(word, groups->names[index]);
 	default:
 		sources->count++;
 		return srpt_source_parse(word, &sources->list[index]);
@@ -79,6 +96,7 @@ static bool srpt_item_parse(enum srpt_attr_type type, const char *word, void *va
 static bool srpt_item_format(enum srpt_attr_type type, const void *value, u32 index,
 			     char word[SRPT_ITEM_BYTES])
 {
+	const struct srpt_groups *groups = value;
 	const struct srpt_sources *sources = value;
 	const struct srpt_access *access = value;
 	const struct srpt_pkeys *pkeys = value;
@@ -94,6 +112,8 @@ static bool srpt_item_format(enum srpt_attr_type type, const void *value, u32 in
 		srpt_source_format(word, SRPT_ITEM_BYTES, &sources->list[index]);
 	else if (type == SRPT_ATTR_CPUS && index < cpus->count)
 		srpt_cpu_range_format(word, &cpus->list[index]);
+	else if (type == SRPT_ATTR_GROUPS && index < groups->count)
+		snprintf(word, SRPT_ITEM_BYTES, "%s", groups->names[index]);
 	else
 		return false;
 	return true;
@@ -115,6 +135,8 @@ static void srpt_list_clear(enum srpt_attr_type type, void *value)
 		memset(value, 0, sizeof(struct srpt_pkeys));
 	} else if (type == SRPT_ATTR_CPUS) {
 		memset(value, 0, sizeof(struct srpt_cpus));
+	} else if (type == SRPT_ATTR_GROUPS) {
+		memset(value, 0, sizeof(struct srpt_groups));
 	} else {
 		memset(value, 0, sizeof(struct srpt_sources));
 	}
@@ -279,6 +301,7 @@ void srpt_attr_describe(const struct srpt_attr *attr, char *buf, size_t size)
 		[SRPT_ATTR_SOURCES] =
 			"port GUIDs, GIDs, addresses of hosts or subnets such as 192.0.2.0/24",
 		[SRPT_ATTR_CPUS] = "CPUs or ranges of them, such as 2 or 8-15",
+		[SRPT_ATTR_GROUPS] = "names of a letter and up to 30 more letters, digits and _.-",
 	};
 
 	switch (attr->type) {

@@ -117,6 +117,9 @@ static void add_item(char **text, enum srpt_attr_type type)
 			str_append(text, "-");
 			add_number(text, 2, 65535);
 		}
+	} else if (type == SRPT_ATTR_GROUPS) {
+		str_append(text, "%s%0*d", ONE_OF("web", "Z_.-", "none", "", "_"),
+			   pick(2) ? 1 : 27 + pick(3), pick(10));
 	} else if (type == SRPT_ATTR_PORTALS) {
 		add_address(text, pick(8));
 		str_append(text, ":%s", ONE_OF("5555", "5555", "1", "65535", "0x50", "65536", "0"));

@@ -12,8 +12,8 @@ HOST_SOURCES_ctl = $(CTL_LIB_SRCS:%.c=$(BUILD)/tools/san/%.o) $(ctl_san_support)
 HOST_FLAGS_ctl = $(CTL_CFLAGS) $(HOST_SOURCES_ctl) $(ctl_wrap) $(CTL_LIBS)
 
 config_fuzz_SRCS = $(wildcard $(addprefix configfs/,model/*.c util/base.c util/sys.c \
-	util/size.c util/text.c file/foreign.c file/read.c file/text.c file/value.c file/write.c) \
-	drivers/wire/*.c)
+	util/size.c util/text.c file/entries.c file/foreign.c file/read.c file/read_hosts.c \
+	file/text.c file/value.c file/write.c) drivers/wire/*.c)
 config_fuzz_CFLAGS = $(CTL_CFLAGS)
 config_fuzz_LIBS = $(CTL_LIBS)
 

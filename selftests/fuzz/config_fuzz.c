@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <sanitizer/lsan_interface.h>
 
-#include "file/file.h"
+#include "access.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len);
 
@@ -28,6 +28,8 @@ static void check_round_trip(const struct model *model)
 	assert(!errors.count);
 	again = file_format(&copy);
 	assert(str_eq(text, again));
+	for (size_t i = 0; i < copy.targets.count; i++)
+		check_access(&model->targets.item[i], &copy.targets.item[i]);
 	model_free(&copy);
 }
 

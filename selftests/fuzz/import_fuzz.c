@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <ctype.h>
 
-#include "file/file.h"
+#include "access.h"
 #include "import/import.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t len);
@@ -25,6 +25,8 @@ static void check_result(struct import *im)
 	assert(!im->errors.count);
 	assert(copy.backstores.count == im->model.backstores.count);
 	assert(copy.targets.count == im->model.targets.count);
+	for (size_t i = 0; i < copy.targets.count; i++)
+		check_access(&im->model.targets.item[i], &copy.targets.item[i]);
 	model_free(&copy);
 }
 

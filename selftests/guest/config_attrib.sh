@@ -34,6 +34,7 @@ TABLE=(
 	"acl/source|any|192.0.2.0/24 0011:2233:4455:0b01=>192.0.2.0/24,0x0011223344550b01|192.0.2.0/33"
 	"acl/source|any|fe80::/64|fe80::/129;0.0.0.0;host1;192.0.2.1,any;192.0.2.0/"
 	"acl/label|none|db1|$LONG"
+	"acl/groups|none|web rack_4.a-1=>web,rack_4.a-1|007;web,none;a:b;g${LONG::31}"
 )
 
 # try_row ROW: counts the refusals, and ends at the default.

@@ -132,7 +132,7 @@ check "JSON: ALUA groups" json '.alua_groups[1] | [.id, .settings.state]' '[1,"s
 check "JSON: sessions" json '.sessions[0] | [.session, .read_bytes]' '[7,5000000000]' sessions
 check "metrics escape a label" exits 0 'host="a \"b\" \\ $(touch x); Ü"' metrics
 check "disconnect takes the host's GUID" exits 0 "Closed session 7" disconnect 0011223344550b02
-check "and not another's" exits 1 "has no session" disconnect $HOST
+check "and not another's" exits 0 "has no session" disconnect $HOST
 
 check "the manual has every verb" documented srptctl < <(verbs)
 check "every option" documented srptctl < <(options)

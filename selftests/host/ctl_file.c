@@ -8,6 +8,7 @@
 
 #define DISK		"backstores = ({ name = \"a\"; path = \"/dev/a\"; });\n"
 #define TARGET(text)	"targets = ({ id = \"0x0011223344550a01\"; " text " });\n"
+#define WEB		"hosts = ({ name = \"web\"; ports = 0x0011223344550b01; });\n"
 #define V1		"version = 1;\n"
 
 FIXTURE(file) {};
@@ -207,6 +208,26 @@ TEST_F(file, mistakes_get_file_line_and_fix)
 		  "f:2: this target has no LUN 3" },
 		{ V1 TARGET("acls = ({ host = \"192.0.2.2\"; readonly = true; });"),
 		  "did you mean \"read_only\"?" },
+		{ V1 WEB TARGET("acls = \"wbe\";"),
+		  "f:3: no host or group is called \"wbe\"; did you mean \"web\"?" },
+		{ V1 WEB "groups = ({ name = \"g\"; hosts = \"db\"; });",
+		  "f:3: the list \"hosts\" has no \"db\"" },
+		{ V1 "hosts = ({ name = \"a\"; ports = 192.0.2.2; groups = \"g\"; });",
+		  "f:2: the list \"groups\" has no \"g\"" },
+		{ V1 "hosts = ({ name = \"a\"; ports = 192.0.2.2; },\n"
+		  "{ name = \"b\"; ports = 192.0.2.2; });", "f:3: this port is also on line 2" },
+		{ V1 "hosts = ({ name = \"a\"; ports = 192.0.2.2; },\n"
+		  "{ name = \"a\"; ports = 192.0.2.3; });", "f:3: host \"a\" is also on line 2" },
+		{ V1 "hosts = ({ name = \"a\"; ports = (); });", "f:2: host \"a\" has no port" },
+		{ V1 WEB "groups = \"web\";", "f:2: \"web\" is a group, on line 3" },
+		{ V1 "groups = \"4u\";", "f:2: groups: \"4u\" is not valid; expected a letter" },
+		{ V1 WEB TARGET("acls = (\"web\",\n0x0011223344550b01);"),
+		  "f:4: this host is also on line 3" },
+		{ V1 TARGET("acls = " GROUP_ID_PREFIX "0000000000000001;"), "reserved for groups" },
+		{ V1 WEB DISK "groups = ({ name = \"g\"; hosts = \"web\"; });\n"
+		  TARGET("luns = (\"a\", \"a\"); acls = (\"g\",\n"
+			 "{ host = \"web\"; luns = { lun = 1; as = 0; }; });"),
+		  "f:5: host \"web\" has another LUN 0 than group \"g\", from line 6" },
 		{ V1 TARGET("pkeys = ();"), "f:2: pkeys: \"\" is not valid" },
 		{ V1 TARGET("portals = \"192.0.2.1\";"),
 		  "f:2: portals: \"192.0.2.1\" is not valid" },
@@ -282,6 +303,46 @@ TEST_F(file, a_file_past_a_limit_is_refused)
 	EXPECT_NE(strstr(found, "LUN 99: no backstore"), NULL);
 	EXPECT_EQ(strstr(found, "LUN 100: no backstore"), NULL);
 	EXPECT_NE(strstr(found, "too many errors"), NULL);
+}
+
+TEST_F(file, hosts_and_groups_stop_at_their_limits)
+{
+	const char *host = "{ name = \"h%1$u\"; ports = 0x00112233%1$08x; groups = \"g\"; },";
+	__autofree char *more = repeat(V1 "groups = \"g\"; hosts = (", host, 4097, ");");
+	__autofree char *groups = repeat(V1 "groups = (", "\"g%u\",", 1025, ");");
+	__autofree char *head = repeat(V1 DISK "groups = \"g\"; hosts = (", host, 64,
+				       "); targets = ({ label = \"t\"; acls = \"g\"; luns = (");
+	__autofree char *luns = repeat(head, "\"a\",", 16384, "); });");
+
+	expect_part(_metadata, more, "more than 4096 ports");
+	expect_part(_metadata, groups, "more than 1024 groups");
+	expect_part(_metadata, luns, "more than 1048576 LUNs in all");
+}
+
+/* A host's own item decides its access. Among its groups, one that may write wins. */
+TEST_F(file, a_member_gets_what_its_groups_and_its_own_item_give)
+{
+	__autofree char *text = fixture(_metadata, ".hosts");
+	static const struct {
+		const char *port, *luns;
+	} cases[] = {
+		{ "0b01", "luns = ( 0, 1 );" },
+		{ "0b02", "luns = ( 0, 1 );" },
+		{ "0b03", "luns = ( { lun = 0; read_only = true; }, 1, { lun = 2; as = 7; } );" },
+		{ "0b04", "luns = ( { lun = 0; read_only = true; } );" },
+	};
+	struct strings errors = {};
+	struct model model;
+
+	ASSERT_EQ(file_parse(&model, "f", text, strlen(text), &errors), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		__autofree char *id = xasprintf("0x%016x001122334455%s", 0, cases[i].port);
+		__autofree char *luns = file_format_mappings(acl_find(model.targets.item, id));
+
+		EXPECT_STREQ(luns, cases[i].luns);
+	}
+	EXPECT_EQ(model.targets.item->acls.count, 5U);
+	model_free(&model);
 }
 
 TEST_F(file, one_pass_finds_every_mistake)

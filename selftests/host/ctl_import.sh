@@ -100,6 +100,11 @@ check "a disk with its own t10_dev_id keeps a WWID of its own" \
 	converts 's/usn .*/t10_dev_id east-db/' 'serial of "db" change' 'from 2656173742d646200 to'
 check "two serials with the same digits get different WWIDs" \
 	converts 's/usn .*/usn lun1/; s/blocksize.*/usn vol1/' 'serial = "lun1"' 'serial = "vol1-'
+check "hosts with the same LUNs become a group, and the others keep theirs" \
+	converts "s/GROUP web1 {/$(printf 'GROUP n%s {\\nLUN 3 db\\nINITIATOR fe80:0000:0000:0000:0011:2233:4455:0c0%s\\n}\\n' {1..9}{,})&/" \
+	'{ group = "group1"; luns = ( { lun = 1; as = 3; } ); }' '0c09"; source' '!host = "n1"' \
+	'{ host = "web1"; luns = ( { lun = 2; as = 0; }, { lun = 0; as = 5; read_only = true; } ); }'
+check "in a valid file" quietly "$SRPTCTL" check --offline out
 check "a flag that is no flag" refuses 's/read_only 1/read_only maybe/' 'in:24: read_only: "maybe"'
 check "two answers" refuses 's/read_only 1/&\nread_only 0/' 'in:25: read_only is also on line 24'
 check "a LUN given twice" refuses 's/LUN 5/LUN 0/' 'in:64: this section has two LUNs 0'
@@ -122,6 +127,9 @@ check "a hidden write cache is shown" converts 's/cache": 1/cache": 0/' 'hid its
 check "a LUN without storage goes, with its mappings" converts 's|fileio/db|fileio/gone|' \
 	'in:55: left out: LUN 3' "in:59: left out: the host's LUN 1"
 check "a limit on access is never dropped" refuses 's/"use_srq": 0/"pkeys": "x"/' 'in:51: pkeys: "x"'
+check "ports without a label get names, to be in a group" \
+	converts "s/\"node_acls\": \[/&$(printf '{ "node_wwn": "ib.00000000000000000011223344550c0%s", "mapped_luns": [ { "index": 0, "tpg_lun": 3 } ] },' {1..9})/" \
+	'name = "host-00000000000000000011223344550c01"' '{ group = "group1"; luns = ( { lun = 3; as = 0; } ); }'
 check "a key given twice" refuses 's/"tpg_lun": 3/&, "write_protect": 0/' 'given twice'
 check "bad JSON" refuses 's/"db1"/db1/' 'in:61: this is not valid JSON'
 check "a list that is too long" refuses "2s/\[/[$(printf '0,%.0s' {1..16384})0/" 'in:2: a list may have'

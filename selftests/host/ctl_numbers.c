@@ -32,13 +32,17 @@
 	choices_[pick(ARRAY_SIZE(choices_))];		\
 })
 
-/* Two of the files have one name. The last machine comes in only through the subnet. */
+/*
+ * Two of the files have one name. The first machine may be the host "web", and get
+ * another address. The last comes in only through the subnet.
+ */
 static const char *const files[FILES] = { "a", "b", "c", "x/a" };
-static const char *const machines[MACHINES] = { "192.0.2.2", "192.0.2.3", "192.0.2.4" };
+static char machines[MACHINES][sizeof("192.0.2.255")] = { "", "192.0.2.3", "192.0.2.4" };
 
 static char root[] = "/tmp/ctl_numbers.XXXXXX";
 static char *program, *diary;
-static unsigned int state, last_mark, refusals, sightings;
+static unsigned int state, last_mark, refusals, sightings, replacements;
+static int exit_code;
 static unsigned int known[MACHINES][NUMBERS];	/* the mark of each disk, or 0 */
 
 static unsigned int pick(unsigned int count)
@@ -98,6 +102,7 @@ static __printf(1, 2) void srptctl(const char *fmt, ...)
 		printf("# srptctl %s crashed: %s\n", line, output);
 		abort();
 	}
+	exit_code = WEXITSTATUS(status);
 	refusals += !!strstr(output, "has had");
 	str_append(&diary, "srptctl %s: %d\n", line, WEXITSTATUS(status));
 	posix_spawn_file_actions_destroy(&actions);
@@ -198,13 +203,46 @@ static void change_files(void)
 		str_append(&diary, "(%s is hidden, or is what was hidden)\n", file);
 }
 
+static void replace_adapter(const char *save)
+{
+	unsigned int next = 10 + replacements % 200;
+
+	srptctl("host add web %s", machines[0]);
+	if (!exit_code)
+		srptctl("host set web ports=192.0.2.%u %s", next, save);
+	if (exit_code)
+		return;
+	snprintf(machines[0], sizeof(machines[0]), "192.0.2.%u", next);
+	replacements++;
+}
+
+static void act_on_group(const char *file, const char *name, const char *save)
+{
+	switch (pick(6)) {
+	case 0 ... 1:
+		srptctl("group add pool");
+		return srptctl("export %s --port " TARGET " --allow pool %s", file, save);
+	case 2:
+		srptctl("group add pool");
+		return srptctl("host add web %s --group pool %s", machines[0], save);
+	case 3:
+		return srptctl("group remove pool %s %s", ONE_OF("", "web"), save);
+	case 4:
+		return srptctl("lun map all pool %s --as %u %s", name, pick(4), save);
+	default:
+		return replace_adapter(save);
+	}
+}
+
 static void act(void)
 {
 	const char *host = ONE_OF(machines[0], machines[0], machines[1], SUBNET);
 	const char *name = ONE_OF("a", "b", "c"), *save = ONE_OF("", "--save");
 	const char *file = files[pick(FILES)];
 
-	switch (pick(16)) {
+	switch (pick(20)) {
+	case 16 ... 19:
+		return act_on_group(file, name, save);
 	case 0 ... 3:
 		return srptctl("export %s --port " TARGET " --allow %s %s", file, host, save);
 	case 4 ... 5:
@@ -246,6 +284,7 @@ static void new_machine(void)
 		abort();
 	put("etc/machine-id", "0123456789abcdef0123456789abcdef");
 	put("sys/module/ib_srpt/version", SRPT_VERSION);
+	strcpy(machines[0], "192.0.2.2");
 	memset(known, 0, sizeof(known));
 	str_set(&diary, "");
 	for (size_t i = 0; i < FILES; i++)
@@ -293,6 +332,7 @@ TEST_F_TIMEOUT(numbers, no_host_sees_another_disk_at_a_number_that_it_knew, 600)
 	       refusals);
 	EXPECT_GE(sightings, 5 * runs);
 	EXPECT_GE(refusals, runs);
+	EXPECT_GE(replacements, 1U);
 }
 
 TEST_HARNESS_MAIN

@@ -65,11 +65,9 @@ static void add_backstore(char **text, unsigned int i, unsigned int rotation)
 	str_append(text, "); },\n");
 }
 
-static void add_acl(char **text, const char *host, const bool *luns)
+static void add_mappings(char **text, const bool *luns, unsigned int rotation)
 {
-	unsigned int rotation = pick(2);
-
-	str_append(text, "{ host = \"%s\"; %s luns = (", host, ONE_OF("", "label = \"h\";"));
+	str_append(text, " luns = (");
 	for (unsigned int i = 0; i < LUNS; i++)
 		if (pick(3) && luns[i])
 			str_append(text, "{ lun = %u; as = %u; read_only = %s; },", i,
@@ -77,7 +75,36 @@ static void add_acl(char **text, const char *host, const bool *luns)
 	str_append(text, "); },\n");
 }
 
-static void add_target(char **text, const char *name, const bool *disks)
+/* They share one rotation, so that no two groups have different LUNs at one number. */
+static void add_named(char **text, const bool *luns)
+{
+	static const char *const names[] = {
+		"group = \"g0\";", "group = \"g1\";", "group = \"g2\"; except = \"n0\";",
+		"host = \"n0\";", "host = \"198.51.100.1\"; label = \"n1\";",
+	};
+	unsigned int rotation = pick(2), first = place;
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(names); i++) {
+		place = first + 8 * i;
+		if (pick(2)) {
+			str_append(text, "{ %s", names[i]);
+			add_mappings(text, luns, rotation);
+		}
+	}
+}
+
+static void add_roster(char **text)
+{
+	str_append(text, "groups = (\"g0\", \"g1\", \"g2\", %s);\n", ONE_OF("", "\"idle\""));
+	str_append(text, "hosts = ({ name = \"n0\"; ports = (0x0011223344550c01, %s);",
+		   ONE_OF("", "0x0011223344550c02", "0x0011223344550c03"));
+	str_append(text, " groups = (%s); },", ONE_OF("", "\"g0\"", "\"g0\", \"g1\", \"g2\""));
+	str_append(text, "{ name = \"n1\"; ports = (\"198.51.100.1\", %s);",
+		   ONE_OF("", "{ host = 0x0011223344550d01; source = 0x0011223344550d01; }"));
+	str_append(text, " groups = (%s); });\n", ONE_OF("", "\"g1\"", "\"g0\", \"g2\""));
+}
+
+static void add_target(char **text, const char *name, const bool *disks, bool named)
 {
 	static const char *const hosts[] = {
 		"0x0011223344550b01", "0x00000000000000070011223344550b02", "192.0.2.0/24",
@@ -98,9 +125,14 @@ static void add_target(char **text, const char *name, const bool *disks)
 	str_append(text, "); acls = (");
 	for (unsigned int i = 0; i < ARRAY_SIZE(hosts); i++) {
 		place = first + 16 * (i + 1);
-		if (pick(3))
-			add_acl(text, hosts[i], luns);
+		if (!pick(3))
+			continue;
+		str_append(text, "{ host = \"%s\"; %s", hosts[i], ONE_OF("", "label = \"h\";"));
+		add_mappings(text, luns, pick(2));
 	}
+	place = first + 60;
+	if (named)
+		add_named(text, luns);
 	str_append(text, "); },\n");
 }
 
@@ -111,11 +143,12 @@ static char *next_file(void)
 		"label = \"named\";",
 	};
 	unsigned int rotation;
-	bool disks[DISKS];
+	bool disks[DISKS], named;
 	char *text;
 
 	place = 0;
 	rotation = !pick(4);
+	named = pick(3);
 	text = xasprintf("version = 1; %s\nbackstores = (", ONE_OF("", "rdma_cm_port = 5555;"));
 	for (unsigned int i = 0; i < DISKS; i++) {
 		place = 16 * (i + 1);
@@ -125,11 +158,14 @@ static char *next_file(void)
 	}
 	str_append(&text, ");\ntargets = (");
 	for (unsigned int i = 0; i < ARRAY_SIZE(targets); i++) {
-		place = 100 * (i + 1);
+		place = 104 * (i + 1);
 		if (pick(3))
-			add_target(&text, targets[i], disks);
+			add_target(&text, targets[i], disks, named);
 	}
 	str_append(&text, ");\n");
+	place = 432;
+	if (named)
+		add_roster(&text);
 	return text;
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The "acl" verbs, which say which hosts may log in to a target. */
 #include "cmd/access.h"
+#include "cmd/membership.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 
@@ -85,24 +86,70 @@ static int map_luns(struct edit *edit, const struct target *target, const struct
 	return give_all(edit, target, ports);
 }
 
-static int add(struct edit *edit, struct target *target)
+static int set_on_all(struct edit *edit, const struct acls *acls)
+{
+	int status = EXIT_OK;
+
+	vec_for_each(acl, acls)
+		for (size_t i = 2; !status && i < edit->args->operands.count; i++)
+			status = set_on_acl(edit, *acl, arg_operand(edit->args, i));
+	return status;
+}
+
+/* Whether ACLs that were there already have the LUNs that the command asks for. */
+static bool have_luns(const struct args *args, const struct target *target, const struct acls *acls)
+{
+	struct strings words = {};
+	bool have = true;
+
+	arg_values(args, "lun", &words);
+	vec_for_each(word, &words) {
+		const struct lun *lun = lookup_lun(target, *word);
+
+		have &= lun && all_have_lun(args, acls, lun);
+	}
+	vec_for_each(lun, &target->luns)
+		if (!words.count && !arg_flag(args, "unmapped") &&
+		    (arg_flag(args, "all-luns") || mapping_find_lun(acls->item[0], lun->number)))
+			have &= all_have_lun(args, acls, lun);
+	strings_free(&words);
+	return have;
+}
+
+static int check_holds(struct edit *edit, const struct target *target, const struct acls *acls)
 {
 	__autofree char *title = target_title(target);
-	struct acls ports = {};
-	int status = allow_host(edit, target, arg_operand(edit->args, 1), &ports);
+	bool holds = have_luns(edit->args, target, acls);
+	int status = set_on_all(edit, acls);
+	const struct target *live = target_find(&edit->live, target->id, target->tpg);
+
+	vec_for_each(acl, acls)
+		holds &= attrs_equal(&(*acl)->attrs, &acl_find(live, (*acl)->id)->attrs);
+	if (status || holds)
+		return status;
+	return fail("target %s allows this %s already, with other LUNs or settings; see 'srptctl lun map' and 'srptctl acl set'",
+		    title, acl_kind(acls->item[0]));
+}
+
+static int add(struct edit *edit, struct target *target)
+{
+	struct acls acls = {}, added = {};
+	int status = allow_host(edit, target, arg_operand(edit->args, 1), &acls);
+	bool is_group = acls.count && id_is_group(acls.item[0]->id);
 
 	/* The ports that are allowed already keep the restrictions that somebody chose. */
-	for (size_t i = ports.count; i--;)
-		if (ports.item[i]->dir)
-			vec_remove(&ports, &ports.item[i]);
-	if (!status && !ports.count)
-		status = fail("target %s allows this host already; see 'srptctl lun map' and 'srptctl acl set'",
-			      title);
-	for (size_t i = 0; !status && i < ports.count; i++)
-		status = parse_settings(edit->args, 2, acl_attrs, &ports.item[i]->attrs);
-	if (!status && ports.count)
-		status = map_luns(edit, target, &ports);
-	free(ports.item);
+	vec_for_each(acl, &acls)
+		if (!(is_group ? acls.item[0] : *acl)->dir)
+			*vec_push(&added) = *acl;
+	/* A member that was left out of its group's LUNs does not make the command untrue. */
+	if (is_group)
+		acls.count = 1;
+	if (!status && added.count)
+		status = set_on_all(edit, &added) ?: map_luns(edit, target, &added);
+	else if (!status)
+		status = check_holds(edit, target, &acls);
+	free(added.item);
+	free(acls.item);
 	return status;
 }
 
@@ -115,7 +162,7 @@ static int run_add(const struct args *args)
 const struct verb verb_acl_add = {
 	.name = "acl add",
 	.operands = "TARGET [LABEL=]HOST [KEY=VALUE...]",
-	.summary = "Allow a host, or one more port of a host",
+	.summary = "Allow a host, a group, or one more port of a host",
 	.options = (const struct verb_option[]){
 		{ "lun", "LUN", "give it only this LUN", true },
 		{ "all-luns", NULL, "give it every LUN, other hosts' own too", false },
@@ -130,11 +177,20 @@ const struct verb verb_acl_add = {
 
 static int set(struct edit *edit, struct target *target)
 {
+	const char *word = arg_operand(edit->args, 1);
 	struct acls acls = {};
-	int status = lookup_acls(target, arg_operand(edit->args, 1), &acls);
+	int status;
 
-	for (size_t i = 0; !status && i < acls.count; i++)
-		status = parse_settings(edit->args, 2, acl_attrs, &acls.item[i]->attrs);
+	/* The same command may have changed the label before. */
+	for (size_t i = 2; i < edit->args->operands.count; i++) {
+		const char *label = str_after(arg_operand(edit->args, i), "label=");
+
+		if (host_name_is_valid(word) && !first_labelled(target, word) &&
+		    first_labelled(target, label))
+			word = label;
+	}
+	status = lookup_acls(target, word, &acls);
+	status = status ?: set_on_all(edit, &acls);
 	free(acls.item);
 	return status;
 }
@@ -154,21 +210,39 @@ const struct verb verb_acl_set = {
 	.run = run_set,
 };
 
+static int remove_ports(struct target *target, const struct acls *acls)
+{
+	/* Backwards, so that removing one does not move those still to come. */
+	for (size_t i = acls->count; i--;) {
+		const struct acl *group = giving_group(target, acls->item[i], NULL);
+
+		if (group)
+			return fail("the host is allowed as a member of group %s; take it out with 'srptctl group remove', or use 'srptctl host remove'",
+				    acl_label(group));
+		acl_remove(target, acls->item[i]);
+	}
+	return EXIT_OK;
+}
+
 static int remove_acl(struct edit *edit, struct target *target)
 {
+	const char *word = arg_operand(edit->args, 1);
 	struct acls acls = {};
-	int status = lookup_acls(target, arg_operand(edit->args, 1), &acls);
+	int status = EXIT_OK;
 
-	/* Backwards, so that removing one does not move those still to come. */
-	for (size_t i = acls.count; i--;)
-		acl_remove(target, acls.item[i]);
+	if (lookup_acls(target, word, &acls))
+		return EXIT_OK;
+	if (id_is_group(acls.item[0]->id))
+		group_disallow(target, word);
+	else
+		status = remove_ports(target, &acls);
 	free(acls.item);
 	return status;
 }
 
 static int run_remove(const struct args *args)
 {
-	return edit_targets(args, remove_acl);
+	return prune_targets(args, remove_acl);
 }
 
 const struct verb verb_acl_remove = {

@@ -15,7 +15,7 @@ static struct backstore *lookup_owner(const struct model *model, const struct ar
 	return NULL;
 }
 
-static struct alua_group *lookup_group(const struct backstore *b, const struct args *args)
+static struct alua_group *lookup_alua(const struct backstore *b, const struct args *args)
 {
 	struct alua_group *group = b ? alua_find(b, arg_operand(args, 1)) : NULL;
 
@@ -41,10 +41,13 @@ static int add(struct edit *edit)
 	    parse_number(args, "--id", arg_value(args, "id"), UINT16_MAX, &id))
 		return EXIT_USAGE;
 	group = alua_add(b, arg_operand(args, 1));
-	if (!group)
-		return fail("backstore \"%s\" has an ALUA group \"%s\" already; use 'srptctl alua set'",
-			    b->name, arg_operand(args, 1));
-	group->id = id;
+	if (group || arg_flag(args, "id"))
+		alua_find(b, arg_operand(args, 1))->id = id;
+	if (!group) {
+		group = alua_find(b, arg_operand(args, 1));
+		edit_exists(edit, "backstore \"%s\" has an ALUA group \"%s\" already, with other settings; use 'srptctl alua set'",
+			    b->name, group->name);
+	}
 	return parse_settings(args, 2, alua_attrs, &group->attrs);
 }
 
@@ -68,8 +71,7 @@ const struct verb verb_alua_add = {
 
 static int set(struct edit *edit)
 {
-	struct alua_group *group = lookup_group(lookup_owner(&edit->wanted, edit->args),
-						edit->args);
+	struct alua_group *group = lookup_alua(lookup_owner(&edit->wanted, edit->args), edit->args);
 
 	return group ? parse_settings(edit->args, 2, alua_attrs, &group->attrs) : EXIT_FAILED;
 }
@@ -92,10 +94,11 @@ const struct verb verb_alua_set = {
 static int remove_group(struct edit *edit)
 {
 	struct backstore *b = lookup_owner(&edit->wanted, edit->args);
-	struct alua_group *group = lookup_group(b, edit->args);
+	struct alua_group *group = lookup_alua(b, edit->args);
 
 	if (!group)
-		return EXIT_FAILED;
+		return !b && backstore_find(&edit->wanted, arg_operand(edit->args, 0)) ?
+		       EXIT_FAILED : EXIT_OK;
 	if (!group->id)
 		return fail("LIO's default group cannot be removed");
 	alua_remove(&edit->wanted, b, group);

@@ -46,8 +46,6 @@ static int run_apply(const struct args *args)
 	struct apply apply = { .path = saved_path(arg_operand(args, 0)) };
 	int status = edit_run(args, load, &apply);
 
-	if (!status && apply.skipped.count)
-		status = EXIT_FINDINGS;
 	strings_free(&apply.keys);
 	strings_free(&apply.skipped);
 	free(apply.path);
@@ -60,8 +58,10 @@ const struct verb verb_apply = {
 	.summary = "Make the running configuration match a file",
 	.options = (const struct verb_option[]){
 		OPTION_DRY_RUN,
+		{ "check", NULL, "the same, and exit with 3 if anything differs", false },
 		{ "skip-missing", NULL, "leave out each disk that has a fault", false },
 		OPTION_FORCE,
+		OPTION_JSON,
 		{}
 	},
 	.max_operands = 1,

@@ -11,8 +11,9 @@ static int add(struct edit *edit)
 	const char *second = arg_operand(args, 1);
 	/* The second operand is a path unless it looks like KEY=VALUE. A key never has a slash. */
 	bool has_path = second && second[strcspn(second, "=/")] != '=';
-	struct backstore *b;
-	int status = new_disk(edit, arg_operand(args, 0), has_path ? second : NULL, &b);
+	struct backstore *b = backstore_find(&edit->wanted, arg_operand(args, 0));
+	int status = b ? same_disk_again(edit, b, has_path ? second : NULL) :
+			 new_disk(edit, arg_operand(args, 0), has_path ? second : NULL, &b);
 
 	if (status)
 		return status;
@@ -109,7 +110,8 @@ static int remove_unused(struct edit *edit)
 	struct backstore *b = lookup_backstore(&edit->wanted, arg_operand(edit->args, 0), false);
 
 	if (!b)
-		return EXIT_FAILED;
+		return backstore_find(&edit->wanted, arg_operand(edit->args, 0)) ? EXIT_FAILED :
+										   EXIT_OK;
 	if (b->exported) {
 		__autofree char *name = shell_word(b->name);
 

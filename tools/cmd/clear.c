@@ -48,7 +48,7 @@ static int empty(struct edit *edit)
 static int run_clear(const struct args *args)
 {
 	bool ask = !arg_flag(args, "yes") && !arg_flag(args, "dry-run");
-	int status = ask ? show_run(args, 0, confirm) : EXIT_OK;
+	int status = ask ? show_run(args, VIEW_NO_LIST, confirm) : EXIT_OK;
 
 	return status ? status : edit_run(args, empty, NULL);
 }
@@ -60,6 +60,7 @@ const struct verb verb_clear = {
 		{ "yes", NULL, "do not ask", false },
 		OPTION_DRY_RUN,
 		OPTION_SAVE,
+		OPTION_JSON,
 		{}
 	},
 	.run = run_clear,

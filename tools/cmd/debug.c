@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <strings.h>
 
+#include "cmd/outcome.h"
 #include "cmd/verbs.h"
 #include "kernel/driver.h"
 #include "output.h"
@@ -40,11 +41,30 @@ static int check_loaded(const char *area)
 	}
 }
 
+/* Returns the driver's lines of the control file, which show each message's flags. */
+static char *read_flags(void)
+{
+	__autofree char *path = sys_path(CONTROL);
+	__autofree char *line = NULL;
+	FILE *stream = fopen(path, "re");
+	char *flags = NULL;
+	size_t size = 0;
+
+	while (stream && getline(&line, &size, stream) > 0)
+		if (strstr(line, " [ib_srpt]"))
+			str_append(&flags, "%s", line);
+	if (stream)
+		fclose(stream);
+	return flags;
+}
+
 static int set_debug(const struct args *args, bool on)
 {
 	const char *word = arg_operand(args, 0);
 	const char *area = word ? find_area(word) : NULL;
 	__autofree char *query = xstrdup("module ib_srpt");
+	__autofree char *before = NULL;
+	__autofree char *after = NULL;
 	int error;
 
 	if (word && !area && !str_eq(word, "all"))
@@ -55,14 +75,19 @@ static int set_debug(const struct args *args, bool on)
 	if (area)
 		str_append(&query, " format [%s]", area);
 	str_append(&query, " %cp\n", on ? '+' : '-');
+	before = arg_flag(args, "json") ? read_flags() : NULL;
 	error = sys_write(query, CONTROL);
 	if (error == -ENOENT && !sys_exists(CONTROL))
 		return fail("this kernel has no dynamic debug (CONFIG_DYNAMIC_DEBUG); 'srptctl rejects' works without it");
 	if (error)
 		return fail("cannot write to " CONTROL ": %s", strerror(-error));
-	printf("Debugging is %s for %s.%s\n", on ? "on" : "off", area ?: "all areas",
-	       on ? " Watch it with 'dmesg --follow'." : "");
-	return EXIT_OK;
+	after = before ? read_flags() : NULL;
+	outcome_begin(args);
+	if (!str_eq(before, after))
+		outcome_add(ACTION_CHANGE, "debugging of %s: %s", area ?: "all", on ? "on" : "off");
+	print_line("Debugging is %s for %s.%s", on ? "on" : "off", area ?: "all areas",
+		   on ? " Watch it with 'dmesg --follow'." : "");
+	return outcome_end(args, EXIT_OK);
 }
 
 static int run_on(const struct args *args)
@@ -79,7 +104,7 @@ const struct verb verb_debug_on = {
 	.name = "debug on",
 	.operands = "[AREA]",
 	.summary = "Log details of cm, login, discovery, tmf, or all",
-	.options = (const struct verb_option[]){ {} },
+	.options = (const struct verb_option[]){ OPTION_JSON, {} },
 	.max_operands = 1,
 	.run = run_on,
 };
@@ -88,7 +113,7 @@ const struct verb verb_debug_off = {
 	.name = "debug off",
 	.operands = "[AREA]",
 	.summary = "Stop logging them",
-	.options = (const struct verb_option[]){ {} },
+	.options = (const struct verb_option[]){ OPTION_JSON, {} },
 	.max_operands = 1,
 	.run = run_off,
 };

@@ -4,11 +4,14 @@
 #include <unistd.h>
 
 #include "cmd/guard.h"
+#include "cmd/outcome.h"
 #include "cmd/saved.h"
 #include "file/history_file.h"
 #include "kernel/driver.h"
 #include "kernel/tree.h"
 #include "model/derive.h"
+#include "model/keys.h"
+#include "model/roster.h"
 #include "model/validate.h"
 #include "output.h"
 #include "plan/merge.h"
@@ -66,7 +69,7 @@ static bool show_progress(size_t done, size_t total)
 	return !interrupted;
 }
 
-static void print_plan(const struct plan *plan)
+static void print_plan(const struct edit *edit)
 {
 	static const struct {
 		const char *sign;
@@ -77,12 +80,15 @@ static void print_plan(const struct plan *plan)
 		[ACTION_REMOVE] = { "-", COLOUR_RED },
 	};
 
-	vec_for_each(change, &plan->changes) {
+	vec_for_each(change, &edit->plan.changes) {
+		outcome_add(change->action, "%s", change->text);
+		if (arg_flag(edit->args, "json"))
+			continue;
 		print_coloured(marks[change->action].colour, marks[change->action].sign);
 		print_line(" %s", change->text);
 	}
-	if (!plan->changes.count)
-		puts("Nothing to change.");
+	if (!edit->plan.changes.count)
+		print_line("Nothing to change.");
 	fflush(stdout);
 }
 
@@ -90,13 +96,14 @@ static void print_rescan(const struct plan *plan)
 {
 	if (!plan->luns_added && !plan->luns_removed && !plan->luns_resized)
 		return;
-	puts("\nOn initiators that are logged in already, run:");
+	print_line("%s", "");
+	print_line("On initiators that are logged in already, run:");
 	if (plan->luns_removed)
-		puts("  rescan-scsi-bus.sh --remove");
+		print_line("  rescan-scsi-bus.sh --remove");
 	if (plan->luns_resized)
-		puts("  rescan-scsi-bus.sh --resize");
+		print_line("  rescan-scsi-bus.sh --resize");
 	if (plan->luns_added)
-		puts("  for h in /sys/class/srp_host/*; do echo '- - -' > /sys/class/scsi_host/${h##*/}/scan; done");
+		print_line("  for h in /sys/class/srp_host/*; do echo '- - -' > /sys/class/scsi_host/${h##*/}/scan; done");
 }
 
 const struct model *edit_whole(struct edit *edit)
@@ -111,6 +118,47 @@ const struct model *edit_whole(struct edit *edit)
 	merge_pending(edit->whole, &edit->saved.kept, &edit->history, &errors);
 	strings_free(&errors);
 	return edit->whole;
+}
+
+void edit_remove(struct edit *edit, void (*remove)(struct model *model, const struct args *args))
+{
+	struct strings left = {};
+	struct model kept;
+
+	remove(&edit->wanted, edit->args);
+	model_copy(&kept, &edit->saved.kept);
+	keys_add_model(&edit->forgotten, &kept);
+	remove(&kept, edit->args);
+	keys_add_model(&left, &kept);
+	keys_remove(&edit->forgotten, &left);
+	strings_free(&left);
+	model_free(&kept);
+}
+
+void edit_exists(struct edit *edit, const char *fmt, ...)
+{
+	va_list ap;
+
+	free(edit->unless_unchanged);
+	va_start(ap, fmt);
+	edit->unless_unchanged = xvasprintf(fmt, ap);
+	va_end(ap);
+}
+
+/* What an interrupted run has left half made is removed by any plan, so that does not count. */
+static bool changes_anything(const struct edit *edit)
+{
+	struct strings errors = {};
+	struct model finished;
+	struct plan plan;
+	bool changes;
+
+	tree_copy_finished(&finished, &edit->live);
+	changes = plan_make(&plan, &finished, &edit->wanted, &errors) || plan.changes.count;
+	plan_free(&plan);
+	model_free(&finished);
+	strings_free(&errors);
+	return changes;
 }
 
 static int begin(struct edit *edit)
@@ -143,7 +191,11 @@ static int prepare(struct edit *edit)
 	bool forced = arg_flag(edit->args, "force");
 	struct strings errors = {};
 
+	roster_settle(&edit->wanted);
+	history_inherit(&edit->history, &edit->wanted);
 	derive_serials(&edit->wanted, &errors);
+	if (edit->unless_unchanged && !errors.count && changes_anything(edit))
+		return fail("%s", edit->unless_unchanged);
 	if (errors.count || validate(&edit->wanted, &errors) ||
 	    resolve_backstores(&edit->wanted, &edit->live, edit->skipped, &errors) ||
 	    (!forced && numbers_check(&edit->wanted, &edit->live, &edit->history, edit->skipped,
@@ -179,7 +231,7 @@ static int run_plan(struct edit *edit)
 	notes.running = (struct strings){};
 	saved_keep_notes(&notes);
 	catch_signals();
-	print_plan(&edit->plan);
+	print_plan(edit);
 	if (plan_run_skipping(&edit->plan, &edit->live, &edit->wanted, edit->skipped, show_progress,
 			      &errors)) {
 		record_numbers(edit, &edit->live, &errors);
@@ -205,7 +257,7 @@ static int carry_out(struct edit *edit)
 	warn_with(&errors);
 	if (edit->plan.steps.count)
 		return run_plan(edit);
-	print_plan(&edit->plan);
+	print_plan(edit);
 	return EXIT_OK;
 }
 
@@ -223,6 +275,7 @@ static int keep_state(struct edit *edit, struct model *now)
 	tree_note_files(now, &edit->wanted);
 	known_devices_update(&edit->wanted, &errors);
 	warn_with(&errors);
+	keys_add(&edit->saved.removed, &edit->forgotten, &(struct strings){});
 	saved_note_running(&edit->saved, now);
 	saved_keep_notes(&edit->saved);
 	if (edit->skipped && edit->skipped->count)
@@ -263,6 +316,8 @@ static void edit_free(struct edit *edit)
 		model_free(edit->whole);
 	free(edit->whole);
 	free(edit->new_file);
+	free(edit->unless_unchanged);
+	strings_free(&edit->forgotten);
 	impacts_free(&edit->impacts);
 	plan_free(&edit->plan);
 	strings_free(&edit->history_errors);
@@ -274,17 +329,21 @@ static void edit_free(struct edit *edit)
 
 static int attempt(struct edit *edit, int (*modify)(struct edit *edit))
 {
-	bool dry_run = arg_flag(edit->args, "dry-run");
+	bool dry_run = is_dry_run(edit->args);
 	int status = begin(edit) ?: modify(edit) ?: prepare(edit);
 
 	if (!status && dry_run)
-		print_plan(&edit->plan);
+		print_plan(edit);
 	else if (!status)
 		status = carry_out(edit);
 	if ((status || dry_run) && edit->new_file)
 		unlink(edit->new_file);
 	if (!status && !dry_run)
 		status = conclude(edit);
+	/* Only "apply" has these, and both are findings that a script acts on. */
+	if (!status && ((arg_flag(edit->args, "check") && edit->plan.changes.count) ||
+			(edit->skipped && edit->skipped->count)))
+		status = EXIT_FINDINGS;
 	edit_free(edit);
 	return status;
 }
@@ -298,11 +357,12 @@ int edit_run(const struct args *args, int (*modify)(struct edit *edit), void *co
 	struct edit edit = {};
 	int status;
 
+	outcome_begin(args);
 	do {
 		edit = (struct edit){ .args = args, .context = context, .question = edit.question };
 		status = attempt(&edit, modify);
 		store_unlock();
 	} while (status == GUARD_ASKS && user_agrees());
 	free(edit.question);
-	return status == GUARD_ASKS ? fail("nothing was changed") : status;
+	return outcome_end(args, status == GUARD_ASKS ? fail("nothing was changed") : status);
 }

@@ -221,6 +221,8 @@ static int choose_backstore(struct export *e)
 	const char *name = arg_value(e->edit->args, "name");
 	struct backstore *b = backstore_at(&e->edit->wanted, e->path) ?:
 			      revive_disk(e->edit, e->path);
+	const char *size = arg_value(e->edit->args, "size");
+	uint64_t bytes = 0;
 
 	if (b && b->dir && !backstore_is_ours(b) && !str_eq(name, b->name))
 		return fail("%s is busy: it is LIO's backstore \"%s\"%s%s; to share that, add --name %s",
@@ -228,8 +230,12 @@ static int choose_backstore(struct export *e)
 			    b->other_fabric ? b->other_fabric : "", b->name);
 	if (b && name && !str_eq(name, b->name))
 		return fail("%s is backstore \"%s\" already; leave out --name", e->path, b->name);
-	if (b && b->dir && arg_flag(e->edit->args, "size"))
-		return fail("%s is backstore \"%s\" already; leave out --size", e->path, b->name);
+	if (b && b->dir && size && parse_size(e->edit->args, size, &bytes))
+		return EXIT_USAGE;
+	/* The command that made the file still holds once the file has grown. */
+	if (b && bytes > b->size_bytes)
+		return fail("%s is backstore \"%s\" already, and not a file of that size; leave out --size, or use 'srptctl backstore set'",
+			    e->path, b->name);
 	e->backstore = b || name ? xstrdup(b ? b->name : name) : default_name(e->path);
 	if (b)
 		return EXIT_OK;
@@ -290,7 +296,7 @@ static void print_next_steps(struct edit *edit)
 	struct strings errors = {};
 	struct model now;
 
-	putchar('\n');
+	print_line("%s", "");
 	if (tree_read_brief(&now, &errors))
 		warn_with(&errors);
 	else if (!find_chosen(e, &now, &targets))
@@ -374,7 +380,7 @@ const struct verb verb_export = {
 	.operands = "DEVICE|FILE --allow HOST...",
 	.summary = "Serve a disk to some hosts, and print what to type on them",
 	.options = (const struct verb_option[]){
-		{ "allow", "[LABEL=]HOST", "a GUID, GID, port ID, address or subnet", true },
+		{ "allow", "[LABEL=]HOST", "a host, a group, or a GUID, address or subnet", true },
 		{ "name", "NAME", "the disk's name; by default the path's last part", false },
 		{ "port", "PORT", "use this port instead of every InfiniBand port", true },
 		{ "listen", "ADDRESS:PORT", "use the RDMA CM, as RoCE and iWARP need", true },

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/guard.h"
+#include "cmd/outcome.h"
 #include "output.h"
 
 /*
@@ -14,7 +15,7 @@ static bool needs_consent(const struct edit *edit, const struct impact *impact)
 {
 	const struct backstore *b = backstore_find(&edit->wanted, impact->name);
 
-	if (edit->wanted.file || impact->kind == HARM_REBUILD)
+	if (edit->wanted.file || edit->cautious || impact->kind == HARM_REBUILD)
 		return true;
 	return impact->kind == HARM_UNRESERVE && b && attrs_get(&b->attrs, "emulate_pr");
 }
@@ -40,7 +41,7 @@ int guard_check(struct edit *edit)
 		strings_free(&objections);
 		return EXIT_OK;
 	}
-	if (edit->wanted.file && arg_flag(edit->args, "dry-run")) {
+	if (edit->wanted.file && is_dry_run(edit->args)) {
 		warn_with(&objections);
 		warning("so apply will ask at a terminal, and otherwise refuse without --force");
 		return EXIT_OK;

@@ -62,18 +62,19 @@ void print_login(const struct targets *targets, const char *backstore)
 	vec_for_each(target, targets)
 		advise(&advice, *target, backstore);
 	if (!advice.discoverable && !advice.logins.count) {
-		puts("Once a target is online, 'srptctl target login' prints what to type on the initiator.");
+		print_line("Once a target is online, 'srptctl target login' prints what to type on the initiator.");
 		return;
 	}
-	puts("On the initiator, run:\n  modprobe ib_srp");
+	print_line("On the initiator, run:");
+	print_line("  modprobe ib_srp");
 	if (advice.discoverable)
-		puts("  srp_daemon -e -o -n    # on its first port; choose another with -i ADAPTER -p PORT");
+		print_line("  srp_daemon -e -o -n    # on its first port; choose another with -i ADAPTER -p PORT");
 	/* Only the adapter that has a path to the target accepts the line. */
 	vec_for_each(login, &advice.logins) {
 		__autofree char *word = shell_word(*login);
 
-		printf("  for f in /sys/class/infiniband_srp/*/add_target; do echo %s > $f && break; done\n",
-		       word);
+		print_line("  for f in /sys/class/infiniband_srp/*/add_target; do echo %s > $f && break; done",
+			   word);
 	}
 	strings_free(&advice.logins);
 }

@@ -52,6 +52,7 @@ int lookup_targets(const struct model *model, const char *word, struct targets *
 
 struct target_edit {
 	int (*fn)(struct edit *edit, struct target *target);
+	bool removes;
 };
 
 static int modify_targets(struct edit *edit)
@@ -60,6 +61,8 @@ static int modify_targets(struct edit *edit)
 	struct targets targets = {};
 	int status = lookup_targets(&edit->wanted, arg_operand(edit->args, 0), &targets);
 
+	if (how->removes && !targets.count)
+		return EXIT_OK;
 	/* Backwards, so that removing one does not move those still to come. */
 	for (size_t i = targets.count; !status && i--;)
 		status = how->fn(edit, targets.item[i]);
@@ -69,7 +72,12 @@ static int modify_targets(struct edit *edit)
 
 int edit_targets(const struct args *args, int (*fn)(struct edit *edit, struct target *target))
 {
-	return edit_run(args, modify_targets, &(struct target_edit){ fn });
+	return edit_run(args, modify_targets, &(struct target_edit){ fn, false });
+}
+
+int prune_targets(const struct args *args, int (*fn)(struct edit *edit, struct target *target))
+{
+	return edit_run(args, modify_targets, &(struct target_edit){ fn, true });
 }
 
 struct backstore *lookup_backstore(const struct model *model, const char *name, bool any)
@@ -116,16 +124,6 @@ struct lun *lookup_lun(const struct target *target, const char *word)
 	return NULL;
 }
 
-bool find_labelled(const struct target *target, const char *label, struct acls *acls)
-{
-	size_t before = acls->count;
-
-	vec_for_each(acl, &target->acls)
-		if (label && str_eq(attrs_get(&acl->attrs, "label"), label))
-			*vec_push(acls) = acl;
-	return acls->count > before;
-}
-
 int lookup_acls(const struct target *target, const char *word, struct acls *acls)
 {
 	struct strings choices = {};
@@ -134,6 +132,11 @@ int lookup_acls(const struct target *target, const char *word, struct acls *acls
 
 	if (find_labelled(target, word, acls))
 		return EXIT_OK;
+	if (group_find(target, word)) {
+		*vec_push(acls) = group_find(target, word);
+		find_members(target, word, acls);
+		return EXIT_OK;
+	}
 	vec_for_each(acl, &target->acls)
 		if (str_eq(acl->dir, word))
 			found = acl;
@@ -141,11 +144,11 @@ int lookup_acls(const struct target *target, const char *word, struct acls *acls
 		found = acl_find_host(target, &host);
 	if (!found && id_parse(word, &host.id))
 		found = acl_find_host(target, &host);
-	if (found) {
+	if (found && !id_is_group(found->id)) {
 		*vec_push(acls) = found;
 		return EXIT_OK;
 	}
-	vec_for_each(acl, &target->acls) {
+	group_and_acl_for_each(acl, target) {
 		__autofree char *title = acl_title(acl);
 
 		if (!strings_has(&choices, title))
@@ -153,6 +156,59 @@ int lookup_acls(const struct target *target, const char *word, struct acls *acls
 	}
 	fail_in_target(target, "host", word, &choices);
 	return EXIT_FAILED;
+}
+
+static int fail_pending(const char *kind, const char *name)
+{
+	return fail("%s %s is saved but not running; run 'srptctl apply' first", kind, name);
+}
+
+int lookup_host(struct edit *edit, const char *name)
+{
+	struct strings choices = {};
+	struct host port;
+
+	if (has_host(&edit->wanted, name))
+		return EXIT_OK;
+	if (host_parse(name, &port))
+		return usage_error(edit->args, "%s is a port; give its host's name, which 'srptctl host list' shows and 'srptctl host add' makes",
+				   name);
+	if (has_host(edit_whole(edit), name))
+		return fail_pending("host", name);
+	for (size_t i = 0; i <= edit->wanted.targets.count; i++) {
+		const struct target *target = i ? &edit->wanted.targets.item[i - 1] :
+						  &edit->wanted.roster;
+
+		vec_for_each(acl, &target->acls)
+			if (acl_label(acl) && !strings_has(&choices, acl_label(acl)))
+				strings_add(&choices, acl_label(acl));
+	}
+	return fail_unknown("no host", name, &choices);
+}
+
+int lookup_group(struct edit *edit, const char *name)
+{
+	struct strings choices = {};
+
+	if (group_find(&edit->wanted.roster, name))
+		return EXIT_OK;
+	if (group_find(&edit_whole(edit)->roster, name))
+		return fail_pending("group", name);
+	vec_for_each(group, &edit->wanted.roster.groups)
+		strings_add(&choices, acl_label(group));
+	return fail_unknown("no group", name, &choices);
+}
+
+int declare_host(struct edit *edit, const char *name)
+{
+	if (!host_name_is_valid(name) || group_find(&edit->wanted.roster, name))
+		return fail("the label \"%s\" could be taken for a port or a group; first give the host another with 'srptctl host set HOST name=NAME'",
+			    name);
+	roster_adopt(&edit->wanted, name);
+	if (!first_labelled(&edit->wanted.roster, name))
+		return fail("the ports that have the label \"%s\" belong to other hosts; see 'srptctl host list'",
+			    name);
+	return EXIT_OK;
 }
 
 int parse_number(const struct args *args, const char *what, const char *text, uint64_t max,

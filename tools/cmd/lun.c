@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cmd/access.h"
+#include "cmd/membership.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 #include "plan/numbers.h"
@@ -13,7 +14,7 @@ static int refuse_unasked(const struct target *whole, const struct target *targe
 	__autofree char *joined = NULL;
 	struct strings choices = {};
 
-	vec_for_each(acl, &target->acls) {
+	group_and_acl_for_each(acl, target) {
 		__autofree char *host = acl_title(acl);
 		__autofree char *word = shell_word(host);
 		__autofree char *choice = xasprintf("--host %s, ", word);
@@ -44,10 +45,10 @@ static int choose_hosts(struct edit *edit, const struct target *target, struct s
 	    check_not_open(edit, target))
 		return EXIT_FAILED;
 	whole = target_find(edit_whole(edit), target->id, target->tpg);
-	if (!arg_flag(args, "all-hosts") && target->acls.count &&
+	if (!arg_flag(args, "all-hosts") && (target->acls.count || target->groups.count) &&
 	    !everyone_has_all(edit_whole(edit), whole, NULL, !arg_flag(args, "read-only")))
 		return refuse_unasked(whole, target);
-	vec_for_each(acl, &target->acls)
+	group_and_acl_for_each(acl, target)
 		strings_add(hosts, attrs_get(&acl->attrs, "label") ?: acl->dir);
 	return EXIT_OK;
 }
@@ -88,6 +89,31 @@ static void set_group(struct lun *lun, const char *group)
 		group && *group && !str_eq(group, DEFAULT_ALUA_GROUP) ? group : NULL);
 }
 
+/* Whether a LUN that was there already is as the command asks. */
+static bool lun_holds(const struct args *args, const struct target *target, const struct lun *lun)
+{
+	const char *group = arg_value(args, "alua-group");
+	struct strings words = {};
+	struct acls acls = {};
+	bool holds = !group || str_eq(*group ? group : DEFAULT_ALUA_GROUP,
+				      lun->alua_group ?: DEFAULT_ALUA_GROUP);
+	uint64_t number;
+
+	if (arg_flag(args, "lun"))
+		holds &= str_to_u64(arg_value(args, "lun"), &number) && number == lun->number;
+	arg_values(args, "host", &words);
+	vec_for_each(word, &words)
+		holds &= !lookup_acls(target, *word, &acls);
+	if (!words.count && !arg_flag(args, "unmapped"))
+		group_and_acl_for_each(acl, target)
+			if (arg_flag(args, "all-hosts") || mapping_find_lun(acl, lun->number))
+				*vec_push(&acls) = acl;
+	holds &= all_have_lun(args, &acls, lun);
+	strings_free(&words);
+	free(acls.item);
+	return holds;
+}
+
 static int add(struct edit *edit, struct target *target)
 {
 	const struct args *args = edit->args;
@@ -102,8 +128,10 @@ static int add(struct edit *edit, struct target *target)
 	if (b->incomplete)
 		return fail("backstore \"%s\" was never enabled; finish or remove it", b->name);
 	lun = lun_find_backstore(target, b->name);
+	if (lun && lun_holds(args, target, lun))
+		return EXIT_OK;
 	if (lun)
-		return fail("target %s has %s as LUN %" PRIu64 " already; 'srptctl lun map' gives it to a host",
+		return fail("target %s has %s as LUN %" PRIu64 " already, but not as you ask; see 'srptctl lun map' and 'srptctl lun set'",
 			    title, b->name, lun->number);
 	status = choose_number(edit, b, &number);
 	if (status)
@@ -129,7 +157,7 @@ const struct verb verb_lun_add = {
 	.options = (const struct verb_option[]){
 		{ "lun", "NUMBER", "its number; by default one that no other disk has had", false },
 		{ "alua-group", "GROUP", "put it in this ALUA group", false },
-		{ "host", "HOST", "give it only to this host", true },
+		{ "host", "HOST", "give it only to this host or group", true },
 		{ "all-hosts", NULL, "give it to every host", false },
 		{ "unmapped", NULL, "give it to no host yet", false },
 		{ "read-only", NULL, "the hosts may not write to it", false },
@@ -173,15 +201,14 @@ static int remove_lun(struct edit *edit, struct target *target)
 {
 	struct lun *lun = lookup_lun(target, arg_operand(edit->args, 1));
 
-	if (!lun)
-		return EXIT_FAILED;
-	lun_remove(target, lun);
+	if (lun)
+		lun_remove(target, lun);
 	return EXIT_OK;
 }
 
 static int run_remove(const struct args *args)
 {
-	return edit_targets(args, remove_lun);
+	return prune_targets(args, remove_lun);
 }
 
 const struct verb verb_lun_remove = {
@@ -230,27 +257,38 @@ const struct verb verb_lun_map = {
 	.run = run_map,
 };
 
+static int take_from_ports(const struct target *target, const struct acls *acls,
+			   const struct lun *lun)
+{
+	vec_for_each(acl, acls) {
+		const struct acl *group = giving_group(target, *acl, lun);
+
+		if (take_lun(*acl, lun) && group)
+			return fail("the host has %s as a member of group %s; take the host out with 'srptctl group remove', or unmap the LUN from the group",
+				    lun->backstore, acl_label(group));
+	}
+	return EXIT_OK;
+}
+
 static int unmap(struct edit *edit, struct target *target)
 {
+	const char *word = arg_operand(edit->args, 1);
 	struct acls acls = {};
-	int status = lookup_acls(target, arg_operand(edit->args, 1), &acls);
-	const struct lun *lun = status ? NULL : lookup_lun(target, arg_operand(edit->args, 2));
-	bool had = false;
+	const struct lun *lun = lookup_acls(target, word, &acls) ? NULL :
+				lookup_lun(target, arg_operand(edit->args, 2));
+	int status = EXIT_OK;
 
-	for (size_t i = 0; lun && i < acls.count; i++)
-		had |= take_lun(acls.item[i], lun);
+	if (lun && id_is_group(acls.item[0]->id))
+		group_take_lun(target, word, lun);
+	else if (lun)
+		status = take_from_ports(target, &acls, lun);
 	free(acls.item);
-	if (!lun)
-		return EXIT_FAILED;
-	if (!had)
-		return fail("the host does not have the target's LUN %" PRIu64 " (%s); 'srptctl acl list' shows what it has",
-			    lun->number, lun->backstore);
-	return EXIT_OK;
+	return status;
 }
 
 static int run_unmap(const struct args *args)
 {
-	return edit_targets(args, unmap);
+	return prune_targets(args, unmap);
 }
 
 const struct verb verb_lun_unmap = {

@@ -184,8 +184,6 @@ int new_disk(struct edit *edit, const char *name, const char *path, struct backs
 	const char *type = arg_value(edit->args, "type"), *size = arg_value(edit->args, "size");
 	struct backstore *b = backstore_add(&edit->wanted, name);
 
-	if (!b)
-		return fail("there is a backstore \"%s\" already; choose another name", name);
 	*added = b;
 	b->serial = xstrdup(arg_value(edit->args, "serial"));
 	if (type && (!backstore_type_parse(type, &b->type) || b->type == BACKSTORE_EXTERNAL))
@@ -201,5 +199,28 @@ int new_disk(struct edit *edit, const char *name, const char *path, struct backs
 		b->device_id = file_id(b->path);
 	if (!b->serial)
 		avoid_taken_serial(edit, b);
+	return EXIT_OK;
+}
+
+int same_disk_again(struct edit *edit, struct backstore *b, const char *path)
+{
+	const char *type = arg_value(edit->args, "type"), *size = arg_value(edit->args, "size");
+	const char *serial = arg_value(edit->args, "serial");
+	uint64_t bytes = 0;
+
+	if (size && parse_size(edit->args, size, &bytes))
+		return EXIT_USAGE;
+	/* The command that made a file still holds once the file has grown. */
+	if (!backstore_is_ours(b) || bytes > b->size_bytes ||
+	    (type && strcasecmp(type, backstore_type_name(b->type))) ||
+	    (path ? !storage_is_at(&b->storage, path) : b->type != BACKSTORE_RAMDISK))
+		return fail("there is another backstore \"%s\" already; choose another name",
+			    b->name);
+	if (bytes && b->type == BACKSTORE_RAMDISK)
+		b->size_bytes = bytes;
+	if (serial)
+		str_set(&b->serial, serial);
+	edit_exists(edit, "there is a backstore \"%s\" already, with other settings; use 'srptctl backstore set'",
+		    b->name);
 	return EXIT_OK;
 }

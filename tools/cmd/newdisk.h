@@ -14,5 +14,7 @@ struct backstore *backstore_at(const struct model *model, const char *path);
 struct backstore *revive_disk(struct edit *edit, const char *path);
 /* Adds a backstore for @path, NULL for a ramdisk, as --type, --size and --serial say. */
 int new_disk(struct edit *edit, const char *name, const char *path, struct backstore **added);
+/* For a command that would add @b again: it succeeds if @b is what it describes. */
+int same_disk_again(struct edit *edit, struct backstore *b, const char *path);
 
 #endif

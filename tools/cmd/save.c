@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cmd/edit.h"
+#include "cmd/outcome.h"
 #include "cmd/saved.h"
 #include "cmd/verbs.h"
 #include "file/history_file.h"
@@ -37,8 +38,11 @@ static int run_save(const struct args *args)
 	struct model live;
 	int status;
 
+	if (arg_flag(args, "json") && str_eq(path, "-"))
+		return usage_error(args, "the file and --json cannot both go to standard output");
 	if (take_lock())
 		return EXIT_FAILED;
+	outcome_begin(args);
 	if (tree_read(&live, &errors))
 		status = fail_with(&errors);
 	else if (!live.registered && !arg_flag(args, "force") && !str_eq(path, "-") &&
@@ -48,7 +52,7 @@ static int run_save(const struct args *args)
 	else
 		status = save(args, path, &live);
 	model_free(&live);
-	return status;
+	return outcome_end(args, status);
 }
 
 const struct verb verb_save = {
@@ -57,6 +61,7 @@ const struct verb verb_save = {
 	.summary = "Write the running configuration to a file, keeping the last ten",
 	.options = (const struct verb_option[]){
 		{ "force", NULL, "drop from the file all that is not running", false },
+		OPTION_JSON,
 		{}
 	},
 	.max_operands = 1,

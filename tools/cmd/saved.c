@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Saves the running configuration, and compares it with the saved one. */
+#include "cmd/outcome.h"
 #include "cmd/saved.h"
 #include "file/file.h"
 #include "file/history_file.h"
@@ -46,7 +47,7 @@ static int keep_pending(struct model *model, const struct saved *saved, const ch
 		named = true;
 	}
 	if (!named && saved_has_pending(saved))
-		puts("What the file has and is not running stays in it; 'srptctl apply --dry-run' lists that.");
+		print_line("What the file has and is not running stays in it; 'srptctl apply --dry-run' lists that.");
 	return EXIT_OK;
 }
 
@@ -87,6 +88,8 @@ static int write_model(const struct model *model, const char *path)
 		fputs(text, stdout);
 		return EXIT_OK;
 	}
+	if (!store_has_text(path, text))
+		outcome_add(ACTION_CHANGE, "file %s", path);
 	if (store_replace(path, text, true, &errors))
 		return fail_with(&errors);
 	print_line("Saved in %s.", path);
@@ -122,7 +125,7 @@ void saved_report(const struct saved *saved, const struct model *live)
 	__autofree char *path = saved_path(NULL);
 
 	if (saved_differs(saved, live))
-		puts("Not saved: run 'srptctl save' to keep this after a reboot.");
+		print_line("Not saved: run 'srptctl save' to keep this after a reboot.");
 	else if (saved_has_pending(saved))
 		print_line("%s has more than is running; 'srptctl apply' starts the rest.", path);
 	else if (saved->exists)
@@ -136,6 +139,7 @@ int saved_try(struct model *file, const struct model *live, struct plan *plan,
 	int err = history_read(&history, errors);
 
 	history_record(&history, live);
+	history_inherit(&history, file);
 	if (resolve_backstores(file, live, NULL, errors) ||
 	    numbers_check(file, live, &history, NULL, errors) ||
 	    plan_make(plan, live, file, errors))

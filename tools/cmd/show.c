@@ -51,7 +51,7 @@ int show_run(const struct args *args, unsigned int flags, int (*show)(struct vie
 {
 	struct view view = {
 		.args = args,
-		.json = arg_flag(args, "json") ? json_document() : NULL,
+		.json = arg_flag(args, "json") && !(flags & VIEW_NO_LIST) ? json_document() : NULL,
 	};
 	int status = fill_view(&view, flags);
 
@@ -67,6 +67,24 @@ int show_run(const struct args *args, unsigned int flags, int (*show)(struct vie
 	sessions_free(&view.sessions);
 	model_free(&view.model);
 	return status;
+}
+
+static void add_disks(const struct target *target, const struct acl *acl, struct strings *disks)
+{
+	vec_for_each(mapping, &acl->mappings) {
+		const char *disk = lun_find(target, mapping->lun)->backstore;
+
+		if (!strings_has(disks, disk))
+			strings_add(disks, disk);
+	}
+}
+
+void list_disks_of(const struct model *model, const char *name, struct strings *disks)
+{
+	vec_for_each(target, &model->targets)
+		group_and_acl_for_each(acl, target)
+			if (str_eq(acl_label(acl), name))
+				add_disks(target, acl, disks);
 }
 
 void print_ports(const struct rdma_ports *ports)

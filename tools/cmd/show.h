@@ -26,6 +26,7 @@ enum view_flags {
 	VIEW_TARGET_OPERAND = 1,	/* the first operand, if any, selects the targets */
 	VIEW_SETTINGS = 2,		/* text also needs the backstores' settings */
 	VIEW_SESSIONS = 4,		/* fail under a driver that lists no sessions */
+	VIEW_NO_LIST = 8,		/* --json is for what the verb changes */
 };
 
 /* Reads the kernel, calls @show, prints what it filled, and returns the exit code. */
@@ -44,8 +45,15 @@ void json_add_alua_group(struct json_object *array, const struct backstore *back
 void json_add_target(struct json_object *array, const struct target *target);
 void json_add_lun(struct json_object *array, const struct target *target, const struct lun *lun);
 void json_add_acl(struct json_object *array, const struct target *target, const struct acl *acl);
+/* A group's LUNs on one target. */
+void json_add_group_luns(struct json_object *array, const struct target *target,
+			 const struct acl *group);
 void json_add_session(struct json_object *array, const struct session *session);
+/* Adds "settings" to a host's object, from one of its ports. */
+void json_add_host_settings(struct json_object *object, const struct acl *port);
 
+/* Adds the names of the disks that a host or a group has, on any target. */
+void list_disks_of(const struct model *model, const char *name, struct strings *disks);
 void print_ports(const struct rdma_ports *ports);
 
 uint64_t backstore_bytes(const struct backstore *backstore);

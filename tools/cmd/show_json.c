@@ -108,16 +108,10 @@ void json_add_lun(struct json_object *array, const struct target *target, const 
 	json_add_text(object, "alua_group", lun->alua_group ? lun->alua_group : DEFAULT_ALUA_GROUP);
 }
 
-void json_add_acl(struct json_object *array, const struct target *target, const struct acl *acl)
+static void json_add_mappings(struct json_object *object, const struct acl *acl)
 {
-	struct json_object *object = json_add_member_of(array, target), *luns;
-	__autofree char *host = acl_host_text(acl);
+	struct json_object *luns = json_add_array(object, "luns");
 
-	json_add_text(object, "id", acl->id);
-	json_add_text(object, "host", host);
-	json_add_text(object, "label", attrs_get(&acl->attrs, "label"));
-	json_add_attrs(object, acl_attrs, &acl->attrs, NULL);
-	luns = json_add_array(object, "luns");
 	vec_for_each(mapping, &acl->mappings) {
 		struct json_object *item = json_add_object(luns, NULL);
 
@@ -125,6 +119,33 @@ void json_add_acl(struct json_object *array, const struct target *target, const 
 		json_add_u64(item, "as", mapping->number);
 		json_add_bool(item, "read_only", mapping->read_only);
 	}
+}
+
+void json_add_acl(struct json_object *array, const struct target *target, const struct acl *acl)
+{
+	struct json_object *object = json_add_member_of(array, target);
+	__autofree char *host = acl_host_text(acl);
+
+	json_add_text(object, "id", acl->id);
+	json_add_text(object, "host", host);
+	json_add_text(object, "label", attrs_get(&acl->attrs, "label"));
+	json_add_attrs(object, acl_attrs, &acl->attrs, NULL);
+	json_add_mappings(object, acl);
+}
+
+void json_add_group_luns(struct json_object *array, const struct target *target,
+			 const struct acl *group)
+{
+	json_add_mappings(json_add_member_of(array, target), group);
+}
+
+void json_add_host_settings(struct json_object *object, const struct acl *port)
+{
+	struct json_object *settings = json_add_object(object, "settings");
+
+	attr_for_each(def, acl_attrs)
+		if (attr_is_host_wide(def))
+			json_add_attr(settings, def, attrs_value(&port->attrs, def));
 }
 
 void json_add_target(struct json_object *array, const struct target *target)

@@ -101,6 +101,11 @@ static void add_sessions(struct nodes *nodes, const struct view *view, const str
 
 static void add_hosts(struct nodes *nodes, const struct view *view, const struct target *target)
 {
+	vec_for_each(group, &target->groups) {
+		__autofree char *luns = show_mappings(target, group);
+
+		add_node(nodes, 0, "group %s: %s", acl_label(group), luns ?: "no LUNs");
+	}
 	vec_for_each(acl, &target->acls) {
 		const char *label = attrs_get(&acl->attrs, "label");
 		__autofree char *host = acl_host_text(acl);

@@ -12,7 +12,7 @@ static int add(struct edit *edit)
 	const char *word = arg_operand(args, 0);
 	__autofree char *id = target_id_parse(word);
 	__autofree char *label = id ? NULL : xasprintf("label=%s", word);
-	struct target *target;
+	struct target *target = NULL;
 
 	/* A mistyped ID must not pass for a label. */
 	if (!id && (!*word || str_eq(word, "all") || !strncasecmp(word, "0x", 2) ||
@@ -21,17 +21,20 @@ static int add(struct edit *edit)
 				   word);
 	vec_for_each(other, &edit->wanted.targets)
 		if (label && str_eq(attrs_get(&other->attrs, "label"), word))
-			return fail("there is a target \"%s\" already; use 'srptctl target set'",
-				    word);
-	if (!id)
+			target = other;
+	if (!id && !target)
 		id = derive_target_id(word);
-	if (!id)
+	if (!id && !target)
 		return fail("target \"%s\" has no ID, and " NO_MACHINE_ID, word);
-	target = target_add(&edit->wanted, id, DEFAULT_TPG);
-	if (!target)
-		return fail("there is a target %s already; use 'srptctl target set'", id);
-	target->enabled = !arg_flag(args, "disabled");
-	attrs_set(&target->attrs, attr_find(target_attrs, "ports"), target_usual_ports(id));
+	target = target ?: target_find(&edit->wanted, id, DEFAULT_TPG);
+	if (target) {
+		edit_exists(edit, "there is a target %s already, with other settings; use 'srptctl target set'",
+			    word);
+	} else {
+		target = target_add(&edit->wanted, id, DEFAULT_TPG);
+		target->enabled = !arg_flag(args, "disabled");
+		attrs_set(&target->attrs, attr_find(target_attrs, "ports"), target_usual_ports(id));
+	}
 	if (label && parse_setting(args, label, target_attrs, NULL, &target->attrs))
 		return EXIT_USAGE;
 	return parse_settings(args, 1, target_attrs, &target->attrs);
@@ -114,7 +117,7 @@ static int remove_target(struct edit *edit, struct target *target)
 
 static int run_remove(const struct args *args)
 {
-	return edit_targets(args, remove_target);
+	return prune_targets(args, remove_target);
 }
 
 const struct verb verb_target_remove = {

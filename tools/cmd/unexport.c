@@ -1,9 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The "unexport" verb, which undoes "export". */
-#include "cmd/lookup.h"
+#include "cmd/membership.h"
 #include "cmd/newdisk.h"
 #include "cmd/verbs.h"
 #include "output.h"
+
+static bool has_only(const struct acl *acl, const struct lun *lun)
+{
+	return acl->mappings.count == 1 && mapping_find_lun(acl, lun->number);
+}
+
+static void remove_lone_users(struct target *target, const struct lun *lun)
+{
+	/* On an open target, an empty ACL is what keeps its host from the rest. */
+	if (target->luns.count > 1 && target_is_open(target))
+		return;
+	for (size_t i = target->groups.count; i--;)
+		if (has_only(&target->groups.item[i], lun))
+			acl_remove(target, &target->groups.item[i]);
+	for (size_t i = target->acls.count; i--;)
+		if (has_only(&target->acls.item[i], lun) &&
+		    !giving_group(target, &target->acls.item[i], NULL))
+			acl_remove(target, &target->acls.item[i]);
+}
 
 /* With @prune, hosts and a target go too if this disk was all that they had. */
 static void unexport_from(struct model *model, struct target *target, const char *backstore,
@@ -14,17 +33,11 @@ static void unexport_from(struct model *model, struct target *target, const char
 	if (!lun)
 		return;
 	for (; lun; lun = lun_find_backstore(target, backstore)) {
-		for (size_t i = target->acls.count; prune && i--;) {
-			struct acl *acl = &target->acls.item[i];
-
-			/* On an open target, an empty ACL is what keeps its host from the rest. */
-			if (acl->mappings.count == 1 && mapping_find_lun(acl, lun->number) &&
-			    (target->luns.count == 1 || !target_is_open(target)))
-				acl_remove(target, acl);
-		}
+		if (prune)
+			remove_lone_users(target, lun);
 		lun_remove(target, lun);
 	}
-	if (prune && !target->luns.count && !target->acls.count)
+	if (prune && !target->luns.count && !target->acls.count && !target->groups.count)
 		target_remove(model, target);
 }
 
@@ -68,8 +81,10 @@ static int unexport(struct edit *edit)
 		edit->done = note_forgotten;
 		return EXIT_OK;
 	}
-	if (!b)
-		return fail("\"%s\" is not exported; 'srptctl backstore list' shows what is", word);
+	if (!b) {
+		tell("\"%s\" is not exported; 'srptctl backstore list' shows what is", word);
+		return EXIT_OK;
+	}
 	for (size_t i = model->targets.count; i--;)
 		unexport_from(model, &model->targets.item[i], b->name, prune);
 	if (b->type == BACKSTORE_RAMDISK)

@@ -10,13 +10,14 @@ def by_load(f): group_by([(.load | split("k-") | map(tonumber)), .direction]) |
 	map((.[0] | {load, direction}) + f);
 def by_driver(f): map({key: (.driver | sub("-"; "_")), value: f}) | from_entries;
 
-def median: sort | .[length / 2 | floor];
+def mean: add / length;
 def percent: . * 1000 | round / 10;
-# How far the rounds lie from their median.
-def scatter: median as $median | map(. / $median - 1 | fabs) | max | percent;
+# Twice the standard error of the rounds' mean, in percent of it.
+def uncertainty: mean as $mean | length as $count |
+	map(. / $mean - 1 | . * .) | add / ($count * ($count - 1)) | 2 * sqrt | percent;
 
 def per_io: .ios as $ios | [to_entries[] | select(.key | startswith("round")).value] as $rounds |
-	{instructions: ($rounds | median), scatter: ($rounds | scatter),
+	{instructions: ($rounds | mean | round), error: ($rounds | uncertainty),
 	 allocations: ([.allocations / .sampled, 0] | max | hundredths)} +
 	({send_posts, recv_posts, send_completions, interrupts, switches} | map_values(. / $ios | hundredths));
 def costs: by_load(by_driver(per_io)) | map(. + {
@@ -28,9 +29,10 @@ def spread: group_by(.round) | map(by_driver(.iops) | .ours / .in_tree | hundred
 # A local load can be the limit of several cases.
 def against_local: map(. + {case: (.case | split(",")[])}) | group_by(.case) | map(.[0].case as $case |
 	by_load(group_by(.side) | map({key: .[0].side, value: map(.iops)}) | from_entries |
-		{case: $case, local: (.local | median), ours: (.ours | median), scatter: (map(scatter) | max)})[] |
+		{case: $case, local: (.local | mean | round), ours: (.ours | mean | round),
+		 error: (map(uncertainty) | max)})[] |
 	.percent = (.ours / .local | percent));
-def shares: group_by(.case) | map({case: .[0].case} + (map(.iops) | (add / length) as $equal |
+def shares: group_by(.case) | map({case: .[0].case} + (map(.iops) | mean as $equal |
 	{iops: add, least: (min / $equal | percent), most: (max / $equal | percent)}));
 
 [inputs | split(" ")[1:] | map(split("=") | {key: .[0], value: (.[1] | tonumber? // .)}) | from_entries] as $all |

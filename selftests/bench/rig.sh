@@ -11,7 +11,7 @@
 # shellcheck source=selftests/bench/loads.sh
 . "$SRPT_TOP/selftests/bench/loads.sh"
 
-# Each figure is the median of so many measurements.
+# Each figure is the mean of at least so many measurements.
 ROUNDS=3
 
 # record KIND KEY=VALUE...

@@ -6,7 +6,7 @@
 # shellcheck source=selftests/bench/rig.sh
 . "$SRPT_TOP/selftests/bench/rig.sh"
 
-# Under 384 MiB of them are needed for any load, so that no read finds its block cached.
+# No round reads this much, so none finds a block in the page cache.
 SPAN_MIB=384
 SPAN_FIO=(--output-format=json --thread --clocksource=clock_gettime --allow_file_create=0
 	  --disk_util=0 --gtod_reduce=1 --ramp_time=50ms --runtime=700ms --new_group
@@ -55,9 +55,11 @@ rates()
 # rounds CASE LOAD DIRECTION local|ours FIO-OPTION...: record the first job's rate.
 rounds()
 {
-	local round
+	local round count=$ROUNDS
 
-	for ((round = 0; round < ROUNDS; round++)); do
+	# Small requests either spread out or travel in a convoy, and stay so for a whole round.
+	[[ $2 != 4k-* || $4 == local ]] || count=$((2 * ROUNDS))
+	for ((round = 0; round < count; round++)); do
 		rates "--randseed=$((round + 1))" "${@:5}" || return
 		record slow "case=$1" "load=$2" "direction=$3" "side=$4" "iops=${RATES[0]}"
 	done

@@ -11,14 +11,14 @@ def cost_headings: ["load", "I/O", "ours", "in-tree", "floor", "ours/floor", "in
 def verdict: if . then "met" else "MISSED" end;
 def events: ["send_posts", "recv_posts", "send_completions", "interrupts", "allocations", "switches"];
 
-(.cost | table("Thousand guest instructions per I/O, whole path"; cost_headings + ["scatter %", "goal", ""];
-	costs + [([.ours, .in_tree | .scatter] | max), .goal, (.in_tree.instructions >= .goal * .ours.instructions | verdict)])),
+(.cost | table("Thousand guest instructions per I/O, whole path"; cost_headings + ["error %", "goal", ""];
+	costs + [([.ours, .in_tree | .error] | max), .goal, (.in_tree.instructions >= .goal * .ours.instructions | verdict)])),
 (.cost_unzeroed | table("The same with init_on_alloc=0"; cost_headings; costs)),
 (.cost | table("Per I/O, ours / in-tree; allocations and switches are the whole guest's"; ["load", "I/O"] + events;
 	[.load, .direction, (events[] as $key | "\(.ours[$key]) / \(.in_tree[$key])")])),
 (.slow | table("IOPS on a device that takes 10 ms; the goal is 90% of local";
-	["case", "load", "I/O", "ours", "local", "%", "scatter %", ""];
-	[.case, .load, .direction, .ours, .local, .percent, .scatter, (.percent >= 90 | verdict)])),
+	["case", "load", "I/O", "ours", "local", "%", "error %", ""];
+	[.case, .load, .direction, .ours, .local, .percent, .error, (.percent >= 90 | verdict)])),
 (.shares | table("Eight hosts on a saturated disk, in % of an equal share"; ["case", "IOPS", "least", "most", ""];
 	[.case, .iops, .least, .most, (.least >= 80 and .most <= 120 | verdict)])),
 (.wall | table("IOPS by the clock over soft-RoCE, ours / in-tree"; ["load", "I/O", "median", "least", "most"];

@@ -40,11 +40,17 @@ syncs_take_turns()
 		awk '/ address=/ {
 			side = / cpu: / ? "cpu" : "device"
 			if (side == ($NF in owner ? owner[$NF] : "device"))
-				twice = $NF " went to the " side " twice"
+				wrong = $NF " went to the " side " twice"
 			owner[$NF] = side
 			count++
 		     }
-		     END { print "# " count " syncs; " twice; exit count < 100 || twice != "" }' $dir/trace
+		     END {
+			for (address in owner)
+				if (owner[address] == "cpu")
+					wrong = address " stayed with the cpu"
+			print "# " count " syncs; " wrong
+			exit count < 100 || wrong != ""
+		     }' $dir/trace
 	status=$?
 	put $dir/events/sync/enable 0 && : > $dir/kprobe_events && return $status
 }

@@ -106,6 +106,7 @@ void srpt_disk_link(struct se_device *dev)
 
 	if (!disk)
 		return;
+	disk->syncs_only_fua = srpt_lio_syncs_only_fua(dev);
 	mutex_lock(&srpt_disks_lock);
 	disk->nr_links++;
 	srpt_lio_device_name(dev, disk->name, sizeof(disk->name));

@@ -24,6 +24,7 @@ struct srpt_turn {
 struct srpt_disk {
 	/* Every command reads these, and they seldom change. */
 	u32 id;
+	bool syncs_only_fua;		/* as srpt_lio_syncs_only_fua() says */
 	unsigned int closed;		/* how many turns close it; written under @lock */
 	unsigned long own_resets;	/* how many of LIO's resets of the device we caused */
 	struct workqueue_struct *wq;	/* runs its lanes' workers */

@@ -37,6 +37,20 @@ void srpt_lio_device_name(struct se_device *dev, char *name, size_t size)
 			*name = '?';
 }
 
+/*
+ * An asynchronous file backstore syncs only writes that have FUA, although it was opened
+ * with O_DSYNC. Only the text of its "info" file says that it is one.
+ */
+bool srpt_lio_syncs_only_fua(struct se_device *dev)
+{
+	char info[SZ_512];	/* It has a path of at most 256 bytes, and under 128 more. */
+
+	if (strcmp(dev->transport->name, "fileio"))
+		return false;
+	dev->transport->show_configfs_dev_params(dev, info);
+	return strstr(info, " Async: 1\n");
+}
+
 #define srpt_for_each_mapping(entry, se_acl) \
 	hlist_for_each_entry_rcu(entry, &(se_acl)->lun_entry_hlist, link)
 
@@ -410,6 +424,10 @@ enum srpt_lio_step srpt_lio_prepare(struct srpt_cmd *cmd)
 		return SRPT_LIO_FAILED;
 	if (unlikely(se_cmd->se_cmd_flags & SCF_COMPARE_AND_WRITE))
 		srpt_lio_guard_caw(cmd);
+	/* A host that sees no write cache sends neither FUA nor flushes. */
+	if (unlikely(cmd->lane->disk->syncs_only_fua) && iu->dir == SRPT_DIR_OUT &&
+	    !se_cmd->se_dev->dev_attrib.emulate_write_cache)
+		se_cmd->se_cmd_flags |= SCF_FUA;
 
 	reason = srpt_lio_check(cmd);
 	if (!reason && se_cmd->data_length)

@@ -20,6 +20,7 @@ enum srpt_lio_step {
 
 u32 srpt_lio_disk_id(const struct se_device *dev);
 void srpt_lio_device_name(struct se_device *dev, char *name, size_t size);
+bool srpt_lio_syncs_only_fua(struct se_device *dev);
 bool srpt_lio_lookup(struct se_session *se_sess, u64 lun, struct srpt_mapping *mapping);
 bool srpt_lio_still_mapped(const struct srpt_cmd *cmd, struct srpt_mapping *mapping);
 bool srpt_lio_preempts(const struct srpt_cmd *cmd, u64 key, const struct se_node_acl *se_acl);

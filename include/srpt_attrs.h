@@ -63,6 +63,7 @@ enum srpt_attr_effect {
 	OTHER(ports, PORTS, "auto", access, SRPT_REDO_LISTENERS | SRPT_REDO_PATHS)	\
 	OTHER(portals, PORTALS, "none", access, SRPT_REDO_LISTENERS | SRPT_REDO_PATHS)	\
 	OTHER(cpus, CPUS, "auto", cpus, 0)						\
+	NUMBER(discoverable, 1, 0, 1, SRPT_REDO_DISCOVERY)				\
 	NUMBER(queue_depth, 128, SRPT_MIN_CREDITS, SRPT_MAX_CREDITS, SRPT_REDO_DISCOVERY) \
 	NUMBER(max_channels, 32, 1, 1024, 0)						\
 	NUMBER(peer_timeout_secs, 30, 3, 3600, 0)					\

@@ -274,7 +274,8 @@ static u32 srpt_service_add(struct srpt_dm_service *services, u32 count,
 
 static bool srpt_target_advertised(const struct srpt_target *target, const struct srpt_port *port)
 {
-	return target->enabled && !target->error && srpt_target_serves(target, port);
+	return target->enabled && target->config.discoverable && !target->error &&
+	       srpt_target_serves(target, port);
 }
 
 /* Without memory for the list, nothing is advertised. */

@@ -10,7 +10,7 @@ declare -A OTHER=(
 	[queue_depth]=32 [max_channels]=8 [poll_usecs]=50 [peer_timeout_secs]=60 [label]=away [pkeys]=0xffff
 	[generate_node_acls]=1 [demo_mode_write_protect]=0 [cache_dynamic_acls]=1
 	[ports]=swib0:1 [portals]=192.0.2.1:5555 [service_id]=0x200601045300030b
-	[match]=guid [source]=fe80::/64
+	[match]=guid [source]=fe80::/64 [discoverable]=0
 )
 
 # Each round changes every attribute, to the other value or back.

@@ -18,6 +18,7 @@ TABLE=(
 	"queue_depth|128|3;1024|2;1025;4294967360"
 	"max_channels|32|1;1024|0;1025"
 	"peer_timeout_secs|30|3600|2;3601"
+	"discoverable|1|0|2"
 	"poll_usecs|0|100000|100001;-1"
 	"generate_node_acls|0|1|2"
 	"demo_mode_write_protect|1|0|2"

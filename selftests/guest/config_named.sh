@@ -86,6 +86,11 @@ for i in 0 1; do
 done
 check "they are two service entries of one controller" one_controller
 check "login_info agrees with ibsrpdm" reads "$TPG/login_info" "${FOUND[1]}"
+must attribs "$TPG" discoverable=0
+check "a target that is not discoverable is left out" discovers 1
+check "and still takes logins" admitted $HOST_ID srp_login "$(< "$TPG/login_info"),$SMALL"
+must attribs "$TPG" discoverable=1
+must discovers 2
 check "a login to the first sees only its disk" sees_only 0 first
 check "a login to the second sees only its disk" sees_only 1 second
 check "disabling one leaves the other as it was" disabling_one_spares_the_other

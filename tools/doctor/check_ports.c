@@ -58,7 +58,7 @@ static void check_discovery(const struct machine *machine, const struct rdma_por
 	__autofree char *guid = xasprintf("%016" PRIx64 ",pkey=", port->guid);
 	struct finding *finding;
 
-	if (mask & CAP_DEVICE_MANAGEMENT)
+	if (mask & CAP_DEVICE_MANAGEMENT || str_eq(target_setting(target, "discoverable"), "0"))
 		return;
 	finding = report_add(machine->report, LEVEL_WARNING, "not-discoverable",
 			     "ibsrpdm and srp_daemon cannot find the targets on port %s",

@@ -27,11 +27,11 @@ enum driver driver_identify(char **version)
 	return fabric || sys_exists("/sys/module/" MODULE) ? DRIVER_IN_TREE : DRIVER_ABSENT;
 }
 
-static int load_module(struct strings *errors)
+int module_load(const char *name, const char *if_missing, struct strings *errors)
 {
 	struct kmod_ctx *ctx = kmod_new(NULL, NULL);
 	struct kmod_module *module = NULL;
-	int err = ctx ? kmod_module_new_from_name(ctx, MODULE, &module) : -ENOMEM;
+	int err = ctx ? kmod_module_new_from_name(ctx, name, &module) : -ENOMEM;
 	bool installed = !err && kmod_module_get_path(module);
 
 	if (installed)
@@ -39,11 +39,13 @@ static int load_module(struct strings *errors)
 	kmod_module_unref(module);
 	kmod_unref(ctx);
 	if (!installed)
-		return error_add(errors, "no " MODULE " module is installed for this kernel; 'dkms status' shows whether srpt-ng was built for it");
+		return error_add(errors, "no %s module is installed for this kernel; %s", name,
+				 if_missing);
 	if (err == -ENOKEY || err == -EKEYREJECTED)
-		return error_add(errors, "the kernel wants " MODULE " signed; enrol the DKMS key with mokutil");
+		return error_add(errors, "the kernel wants %s signed; enrol the DKMS key with mokutil",
+				 name);
 	if (err)
-		return error_add(errors, "cannot load " MODULE ": %s; 'dmesg' has the reason",
+		return error_add(errors, "cannot load %s: %s; 'dmesg' has the reason", name,
 				 strerror(abs(err)));
 	return 0;
 }
@@ -88,7 +90,8 @@ int driver_start(const struct model *live, struct strings *errors)
 	/* A test's tree must not make us load anything into the real kernel. */
 	if (live->driver == DRIVER_ABSENT && *sys_root())
 		return error_add(errors, "no driver under %s", sys_root());
-	if (live->driver == DRIVER_ABSENT && load_module(errors))
+	if (live->driver == DRIVER_ABSENT &&
+	    module_load(MODULE, "'dkms status' shows whether srpt-ng was built for it", errors))
 		return -1;
 	if (sys_exists(SCST_HOLDER))
 		return error_add(errors, "SCST's ib_srpt is loaded, not srpt-ng's; 'srptctl doctor' says how to exchange it");

@@ -23,8 +23,8 @@ void kernel_log_skip(int fd)
 	lseek(fd, 0, SEEK_END);
 }
 
-/* Adds the kernel's warnings and errors. A record is "PRIORITY,...;TEXT", and more lines. */
-static void read_warnings(int fd, struct strings *warnings)
+/* A record is "PRIORITY,...;TEXT", and more lines. */
+void kernel_log_warnings(int fd, struct strings *warnings)
 {
 	char record[KMSG_RECORD_BYTES];
 	ssize_t len;
@@ -56,7 +56,7 @@ void kernel_log_report(int fd, const char *path, struct strings *errors)
 	const char *ours = NULL, *other = NULL;
 	struct strings warnings = {};
 
-	read_warnings(fd, &warnings);
+	kernel_log_warnings(fd, &warnings);
 	vec_for_each(line, &warnings) {
 		const char *text = str_after(*line, DRIVER_PREFIX);
 

@@ -9,6 +9,8 @@
 int kernel_log_open(void);
 /* Skips all that has been logged so far. Call it just before a change. */
 void kernel_log_skip(int fd);
+/* Adds the warnings and errors that have been logged since. */
+void kernel_log_warnings(int fd, struct strings *warnings);
 /*
  * Adds what has been logged since about a failed change to @path. The driver
  * names the file that it refuses. LIO does not, so its lines cannot be told

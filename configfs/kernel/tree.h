@@ -40,6 +40,11 @@ void tree_note_files(struct model *live, const struct model *wanted);
 int tree_read(struct model *model, struct strings *errors);
 /* The same without the backstores' attributes and ALUA groups; much quicker. */
 int tree_read_brief(struct model *model, struct strings *errors);
+/*
+ * Both leave out what model/scratch.h describes. This reads, briefly, just the
+ * targets and HBAs whose folders have these @names, and no rdma_cm_port.
+ */
+int tree_read_folders(struct model *model, const struct strings *names, struct strings *errors);
 
 /* A copy of a live model without what was left half made. */
 void tree_copy_finished(struct model *copy, const struct model *live);

@@ -10,6 +10,7 @@
 #include "kernel/storage.h"
 #include "kernel/tree.h"
 #include "kernel/tree_reader.h"
+#include "model/scratch.h"
 #include "model/sharing.h"
 #include "util/sys.h"
 
@@ -163,7 +164,7 @@ static void read_alua_groups(struct tree_reader *r, const char *backstore_dir, s
 
 static bool is_own_hba(const char *hba)
 {
-	return strtoull(strrchr(hba, '_') + 1, NULL, 10) >= FIRST_OWN_HBA;
+	return strtoull(strrchr(hba, '_') + 1, NULL, 10) >= FIRST_OWN_HBA || is_scratch_folder(hba);
 }
 
 static enum backstore_type hba_type(const char *hba)
@@ -281,6 +282,8 @@ static void read_hba(struct tree_reader *r, const char *hba)
 {
 	struct strings names = {};
 
+	if (!tree_includes(r, hba))
+		return;
 	tree_list(r, &names, DT_DIR, CORE_DIR "/%s", hba);
 	vec_for_each(name, &names)
 		read_backstore(r, hba, *name);

@@ -8,7 +8,13 @@
 #include "kernel/tree.h"
 #include "kernel/tree_reader.h"
 #include "model/roster.h"
+#include "model/scratch.h"
 #include "util/sys.h"
+
+bool tree_includes(const struct tree_reader *r, const char *name)
+{
+	return r->only ? strings_has(r->only, name) : !is_scratch_folder(name);
+}
 
 char *tree_file(struct tree_reader *r, const char *dir, const char *file)
 {
@@ -233,11 +239,11 @@ static void read_fabric(struct tree_reader *r)
 	__autofree char *port = tree_file(r, FABRIC_DIR, "discovery_auth/rdma_cm_port");
 	struct strings names = {};
 
-	if (port)
+	if (port && !r->only)
 		str_to_u64(port, &r->model->rdma_cm_port);
 	tree_list(r, &names, DT_DIR, FABRIC_DIR);
 	vec_for_each(name, &names)
-		if (!str_eq(*name, "discovery_auth"))
+		if (!str_eq(*name, "discovery_auth") && tree_includes(r, *name))
 			read_target(r, *name);
 	strings_free(&names);
 }
@@ -295,7 +301,7 @@ static void read_stored_roster(struct tree_reader *r)
 
 static int read_tree(struct model *model, bool brief, struct strings *errors)
 {
-	struct tree_reader reader = { model, errors, brief };
+	struct tree_reader reader = { model, errors, brief, NULL };
 	size_t errors_before = errors->count;
 	struct strings fabrics = {};
 
@@ -321,6 +327,17 @@ int tree_read(struct model *model, struct strings *errors)
 int tree_read_brief(struct model *model, struct strings *errors)
 {
 	return read_tree(model, true, errors);
+}
+
+int tree_read_folders(struct model *model, const struct strings *names, struct strings *errors)
+{
+	struct tree_reader reader = { model, errors, true, names };
+	size_t errors_before = errors->count;
+
+	*model = (struct model){};
+	tree_read_backstores(&reader);
+	read_fabric(&reader);
+	return errors->count > errors_before ? -1 : 0;
 }
 
 static void drop_unfinished(struct target *target)

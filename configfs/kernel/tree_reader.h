@@ -9,7 +9,11 @@ struct tree_reader {
 	struct model *model;
 	struct strings *errors;
 	bool brief;
+	const struct strings *only;	/* see tree_read_folders() */
 };
+
+/* Whether to read the target or the HBA that has the folder @name. */
+bool tree_includes(const struct tree_reader *r, const char *name);
 
 /*
  * These report any failure except a missing file. An older kernel may lack an

@@ -214,6 +214,13 @@ int plan_run(const struct plan *plan, const struct model *from, plan_progress_fn
 	return plan_run_skipping(plan, from, NULL, NULL, progress, errors);
 }
 
+int plan_run_no_rollback(const struct plan *plan, struct strings *errors)
+{
+	__autofree char *culprit = NULL;
+
+	return run_steps(plan, NULL, &culprit, errors) == plan->steps.count ? 0 : -1;
+}
+
 void tree_note_files(struct model *live, const struct model *wanted)
 {
 	vec_for_each(b, &live->backstores) {

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "model/roster.h"
+#include "model/scratch.h"
 #include "model/sharing.h"
 #include "model/validate.h"
 #include "util/text.h"
@@ -224,6 +225,9 @@ static void check_roster(struct checker *c)
 
 static void check_target(struct checker *c, const struct target *target)
 {
+	if (is_scratch_folder(target->id))
+		reject(c, target, "target %s has the ioc_guid that 'srptctl selftest' keeps for itself; choose another ID",
+		       target->id);
 	if (!target->dir && !name_is_valid(target->tpg))
 		reject(c, target, "tpg \"%s\": " NAME_RULE, target->tpg);
 	vec_for_each(lun, &target->luns)

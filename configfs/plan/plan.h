@@ -103,5 +103,10 @@ int plan_run(const struct plan *plan, const struct model *from, plan_progress_fn
  */
 int plan_run_skipping(const struct plan *plan, const struct model *from, struct model *wanted,
 		      struct strings *skipped, plan_progress_fn progress, struct strings *errors);
+/*
+ * Stops at the first step that fails, and leaves what was done. A plan between
+ * models of only a part of the tree needs this: a rollback would remove the rest.
+ */
+int plan_run_no_rollback(const struct plan *plan, struct strings *errors);
 
 #endif

@@ -154,6 +154,14 @@ check "an option's value" completes "export disk --port r" "rxe0:1"
 check "an odd label is quoted" completes "disconnect a" "$(printf %q "$ODD")"
 rm proc/driver/ib_srpt/sessions
 
+SCRATCH=0x111111111111111173656c6674657374
+must mkdir -p $LIO/srpt/$SCRATCH/tpgt_1 $LIO/core/rd_mcp_999000001/scratch
+check "the self-test's objects are not saved" eval 'exits 0 targets save - && lacks "$OUT" $SCRATCH'
+check "nor removed by a change" plans "~ target ib0:1: label = ib0" target set ib0:1 label=ib0
+must exits 0 "" target set ib0 label=ib0:1
+check "and no other target gets such an ID" exits 1 "keeps for itself" target add $SCRATCH
+must rmdir $LIO/srpt/$SCRATCH{/tpgt_1,} $LIO/core/rd_mcp_999000001{/scratch,}
+
 chmod 600 "$CONF"
 check "save keeps the previous file" eval 'exits 0 Saved save && same "$(< "$CONF.bak")" "$first"'
 check "also when run twice" eval 'exits 0 Saved save && same "$(< "$CONF.bak")" "$first"'

@@ -84,6 +84,10 @@ static const struct swib_limit swib_limit_table[] = {
 	SWIB_LIMIT(dma_bits, 0, 64, 0),
 	/* 1: its ports are iWARP. They carry nothing, and listen only on IPv4. */
 	SWIB_LIMIT(iwarp, 0, 1, 0),
+	/* A longer RDMA READ or WRITE moves only this many bytes, and succeeds. */
+	SWIB_LIMIT(truncates_above, 0, SWIB_MAX_MESSAGE, SWIB_MAX_MESSAGE),
+	/* 1: the responder refuses a WRITE of no bytes. */
+	SWIB_LIMIT(empty_write_fails, 0, 1, 0),
 };
 
 static const char * const swib_counter_names[SWIB_COUNTERS] = {

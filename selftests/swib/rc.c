@@ -157,16 +157,22 @@ static bool swib_rc_wants_copy(const struct swib_send *send)
 	       send->length < SWIB_MIN_PAYLOAD;
 }
 
+static u32 swib_rc_bytes_moved(const struct swib_turn *turn, const struct swib_send *send)
+{
+	return min(send->length, swib_qp_dev(turn->qp)->limits.truncates_above);
+}
+
 static int swib_rc_write(struct swib_turn *turn, const struct swib_send *send)
 {
-	if (!swib_map_remote(turn->peer, send, IB_ACCESS_REMOTE_WRITE,
+	if ((!send->length && swib_qp_dev(turn->peer)->limits.empty_write_fails) ||
+	    !swib_map_remote(turn->peer, send, IB_ACCESS_REMOTE_WRITE,
 			     swib_remote))
 		return swib_rc_nak(turn->peer, IB_EVENT_QP_ACCESS_ERR,
 				   IB_WC_REM_ACCESS_ERR);
 
 	swib_count(swib_qp_dev(turn->qp), SWIB_RDMA_WRITES, 1);
 	if (swib_rc_wants_copy(send))
-		swib_copy(swib_remote, 0, swib_local, send->length);
+		swib_copy(swib_remote, 0, swib_local, swib_rc_bytes_moved(turn, send));
 	return IB_WC_SUCCESS;
 }
 
@@ -196,7 +202,7 @@ static int swib_rc_read(struct swib_turn *turn, const struct swib_send *send)
 
 	swib_count(swib_qp_dev(qp), SWIB_RDMA_READS, 1);
 	if (swib_rc_wants_copy(send))
-		swib_copy(swib_local, 0, swib_remote, send->length);
+		swib_copy(swib_local, 0, swib_remote, swib_rc_bytes_moved(turn, send));
 	return IB_WC_SUCCESS;
 }
 

@@ -78,6 +78,8 @@ struct swib_limits {
 	u32 small_wr_ids_lost;
 	u32 dma_bits;
 	u32 iwarp;
+	u32 truncates_above;
+	u32 empty_write_fails;
 };
 
 enum swib_inline_habit {

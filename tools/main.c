@@ -53,6 +53,7 @@ static const struct verb *const verbs[] = {
 	&verb_ports,
 	&verb_metrics,
 	&verb_doctor,
+	&verb_selftest,
 	&verb_rejects,
 	&verb_explain,
 	&verb_debug_on,

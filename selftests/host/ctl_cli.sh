@@ -145,7 +145,8 @@ check "and every setting" documented config-file < <(sed -n -E \
 
 # shellcheck source=tools/srptctl.bash
 . "$TOP/tools/srptctl.bash"
-check "completion: verbs" completes "s" "save sessions status"
+check "completion: verbs" completes "s" "save selftest sessions status"
+check "the self-test's ports" completes "selftest --port r" "rxe0:1"
 check "second words" completes "lun m" "map"
 check "options" completes "export disk --re" "--read-only"
 check "targets, across a colon" completes "lun add ib0:" "1"
@@ -157,8 +158,8 @@ rm proc/driver/ib_srpt/sessions
 SCRATCH=0x111111111111111173656c6674657374
 must mkdir -p $LIO/srpt/$SCRATCH/tpgt_1 $LIO/core/rd_mcp_999000001/scratch
 check "the self-test's objects are not saved" eval 'exits 0 targets save - && lacks "$OUT" $SCRATCH'
-check "nor removed by a change" plans "~ target ib0:1: label = ib0" target set ib0:1 label=ib0
-must exits 0 "" target set ib0 label=ib0:1
+check "nor removed by an apply" eval '"$SRPTCTL" save - > now &&
+	exits 0 "Nothing to change" apply now && test -d $LIO/srpt/$SCRATCH'
 check "and no other target gets such an ID" exits 1 "keeps for itself" target add $SCRATCH
 must rmdir $LIO/srpt/$SCRATCH{/tpgt_1,} $LIO/core/rd_mcp_999000001{/scratch,}
 

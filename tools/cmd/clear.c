@@ -6,6 +6,7 @@
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 #include "kernel/driver.h"
+#include "selftest/scratch.h"
 
 /* The question is asked before the lock is taken, so that an unanswered one blocks nobody. */
 static int confirm(struct view *view)
@@ -31,9 +32,13 @@ static int confirm(struct view *view)
 
 static void release(struct edit *edit)
 {
+	struct strings errors = {};
+
 	/* This is how the unit stops, so it takes nothing out of the next save. */
 	if (!arg_flag(edit->args, "save"))
 		saved_note_stop(&edit->saved);
+	scratch_clear(&errors);
+	warn_with(&errors);
 	driver_release();
 }
 

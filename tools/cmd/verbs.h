@@ -50,6 +50,7 @@ extern const struct verb verb_alua_list;
 extern const struct verb verb_ports;
 extern const struct verb verb_metrics;
 extern const struct verb verb_doctor;
+extern const struct verb verb_selftest;
 extern const struct verb verb_rejects;
 extern const struct verb verb_explain;
 extern const struct verb verb_debug_on;

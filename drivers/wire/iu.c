@@ -8,7 +8,7 @@
 #define SRPT_VARIABLE_CDB	0x7f
 #define SRPT_RESPONSE_BYTES	4
 
-static_assert(sizeof(struct srpt_wire_tsk_mgmt) <= sizeof(struct srpt_wire_cmd));
+static_assert(sizeof(struct srpt_wire_tsk_mgmt) <= sizeof(struct srpt_wire_cmd), "TSK_MGMT");
 
 static enum srpt_verdict srpt_iu_fatal(struct srpt_iu *iu, enum srpt_logout_reason reason)
 {

@@ -50,15 +50,23 @@ int module_load(const char *name, const char *if_missing, struct strings *errors
 	return 0;
 }
 
-static int register_fabric(struct strings *errors)
+static int mount_configfs(struct strings *errors)
 {
 	__autofree char *mount_point = sys_path(CONFIGFS_DIR);
-	__autofree char *fabric = sys_path(FABRIC_DIR);
 
 	if (!sys_exists(LIO_DIR) &&
 	    mount("configfs", mount_point, "configfs", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL))
 		return error_add(errors, "cannot mount configfs on " CONFIGFS_DIR ": %s",
 				 strerror(errno));
+	return 0;
+}
+
+static int register_fabric(struct strings *errors)
+{
+	__autofree char *fabric = sys_path(FABRIC_DIR);
+
+	if (mount_configfs(errors))
+		return -1;
 	if (mkdir(fabric, 0755) && errno != EEXIST)
 		return error_add(errors, "cannot make " FABRIC_DIR ": %s; 'dmesg' has the reason",
 				 strerror(errno));
@@ -83,6 +91,22 @@ static void prepare_dbroot(const struct model *live)
 	}
 }
 
+/* Linux 5.10 and 5.15 move the "dbroot" only while no fabric's module is loaded. */
+static int load_driver(const struct model *live, struct strings *errors)
+{
+	struct strings ignored = {};
+
+	/* LIO may be built in. If it cannot be loaded, neither can ours, which says why. */
+	module_load("target_core_mod", "", &ignored);
+	strings_free(&ignored);
+	if (sys_exists("/sys/module/target_core_mod")) {
+		if (mount_configfs(errors))
+			return -1;
+		prepare_dbroot(live);
+	}
+	return module_load(MODULE, "'dkms status' shows whether srpt-ng was built for it", errors);
+}
+
 int driver_start(const struct model *live, struct strings *errors)
 {
 	__autofree char *version = NULL;
@@ -90,8 +114,7 @@ int driver_start(const struct model *live, struct strings *errors)
 	/* A test's tree must not make us load anything into the real kernel. */
 	if (live->driver == DRIVER_ABSENT && *sys_root())
 		return error_add(errors, "no driver under %s", sys_root());
-	if (live->driver == DRIVER_ABSENT &&
-	    module_load(MODULE, "'dkms status' shows whether srpt-ng was built for it", errors))
+	if (live->driver == DRIVER_ABSENT && load_driver(live, errors))
 		return -1;
 	if (sys_exists(SCST_HOLDER))
 		return error_add(errors, "SCST's ib_srpt is loaded, not srpt-ng's; 'srptctl doctor' says how to exchange it");

@@ -28,12 +28,16 @@ must ctl_begin
 must ib_up
 must modprobe brd rd_nr=2 rd_size=8192
 must load sd_mod ib_srp
+must move_dbroot /var/target
+must mkdir -p /etc/rtslib-fb-target
 guid=0x$(port_guid swib1)
 
 check "status works without the driver" ctl_says "driver: not loaded" status
 check "export loads the driver and serves a device" ctl export /dev/ram0 --allow "client=$guid"
 check "it prints the initiator's command, and that nothing is saved" \
 	said "  srp_daemon -e -o -n" "Not saved"
+check "reservations are stored where targetcli stores them" \
+	equal "$(< $LIO/dbroot)" /etc/rtslib-fb-target
 targets=("$SRPT"/0x*)
 check "each InfiniBand port has a target" equal ${#targets[@]} 4
 must log_in 1

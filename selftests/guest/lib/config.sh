@@ -180,7 +180,7 @@ rtslib_up()
 	load target_core_mod && read -r root < $LIO/dbroot &&
 		mkdir -p /run/dbus /etc/rtslib-fb-target/pr "$root" || return
 	# They move LIO's database, and the next test must find it where it was.
-	defer put $LIO/dbroot "$root"
+	defer move_dbroot "$root"
 	defer target_unload
 	defer srp_logout_all
 	rm -f /run/dbus/system_bus_socket && dbus-daemon --system --fork --nopidfile --nosyslog

@@ -21,6 +21,16 @@ target_unload()
 	target_remove_all && rmmod ib_srpt
 }
 
+# move_dbroot DIR: Linux 5.10 allows that only while no fabric's module is loaded.
+move_dbroot()
+{
+	load target_core_mod && mkdir -p "$1" || return
+	[[ $(< $LIO/dbroot) != "$1" ]] || return 0
+	[[ ! -d $LIO/iscsi ]] || rmdir $LIO/iscsi || return
+	modprobe -q -r iscsi_target_mod tcm_loop
+	put $LIO/dbroot "$1"
+}
+
 # backstore_create HBA NAME CONTROL [DEVICE]
 backstore_create()
 {
@@ -37,7 +47,7 @@ backstore_create()
 # backstore_ramdisk NAME [MIB [MORE-CONTROL]]
 backstore_ramdisk()
 {
-	backstore_create rd_mcp_0 "$1" "rd_pages=$((${2:-32} * 256))${3:+,$3}"
+	backstore_create rd_mcp_0 "$1" "rd_pages=$((${2:-32} * 1024 / ${PAGE_KIB-4}))${3:+,$3}"
 }
 
 # backstore_iblock NAME DEVICE

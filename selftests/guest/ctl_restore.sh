@@ -13,6 +13,11 @@ must truncate -s 4M "a file" loop0 loop1
 must losetup /dev/loop0 loop0
 must losetup --read-only /dev/loop1 loop1
 must eval "sed 's|/srv|$TMPDIR|' '$SRPT_TOP/selftests/fixtures/srpt-ng.conf.v1' > first"
+if [[ $SRPT_KERNEL == 5.10 ]]; then
+	check "a setting that this kernel lacks is named" \
+		eval 'ctl_exits 1 apply first && said "company_id = 0xabcdef: this kernel has no such setting"'
+	must sed -i /company_id/d first
+fi
 
 check "the version 1 fixture applies" ctl apply first
 check "a second apply does nothing" ctl_says "Nothing to change" apply first

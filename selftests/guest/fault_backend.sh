@@ -5,6 +5,7 @@
 #
 #   LUN 0  a ramdisk
 #   LUN 1  buffered fileio; on a frozen file system a write sleeps in the backend
+# lab: not 5.10: its fileio does not wait for a frozen file system
 
 # shellcheck source=selftests/guest/lib/io.sh
 . "$(dirname "$0")/lib/io.sh"

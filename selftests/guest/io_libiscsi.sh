@@ -46,7 +46,9 @@ suites=''
 must capture suites iscsi-test-cu --list
 must run_tests srp "$DISK" "$(grep -x 'SCSI\.[^.]*' <<< "$suites" | grep -v ReportLUNs | paste -s -d ,)"
 [[ $suites != *ReportLUNs* ]] || skip "libiscsi's ReportLUNs" "it does not run on a SCSI generic device"
-check "$(count passed) of libiscsi's tests pass over SRP" holds "$(count passed) >= 90"
+# An older LIO passes fewer by itself, as the control below shows.
+[[ $SRPT_KERNEL == 5.10 ]] && least=87 || least=90
+check "$(count passed) of libiscsi's tests pass over SRP" holds "$(count passed) >= $least"
 check "the channel lasted" srpt_count_is 1 channels channel=1
 
 # Only what did not pass needs the control.

@@ -40,6 +40,11 @@ const char *rig_env(const char *name)
 	return value;
 }
 
+bool rig_old_lio(void)
+{
+	return !strcmp(rig_env("SRPT_KERNEL"), "5.10");
+}
+
 void rig_put(const char *path, const char *text)
 {
 	int fd = open(path, O_WRONLY);
@@ -204,11 +209,24 @@ struct channel *rig_request(const struct login *login)
 	return ch;
 }
 
+#define CM_REJ_STALE_CONNECTION 10
+
 struct channel *rig_connect(const struct login *login)
 {
 	struct channel *ch = rig_request(login);
 
-	REQUIRE(channel_answer(ch, PATIENCE_MS) == RAWRC_REP,
+	/*
+	 * Linux 5.10's soft-RoCE reuses a QP's number at once, while the CM remembers it.
+	 * The refused channel keeps that number, so that the next gets another.
+	 */
+	if (channel_answer(ch, PATIENCE_MS) == RAWRC_REJ && rig_old_lio() &&
+	    ch->answer.status == CM_REJ_STALE_CONNECTION) {
+		struct channel *next = rig_connect(login);
+
+		channel_close(ch);
+		return next;
+	}
+	REQUIRE(ch->answer.type == RAWRC_REP,
 		"no REP but event %u, status %d, code %#x", ch->answer.type, ch->answer.status,
 		ch->reason);
 	REQUIRE(channel_accept(ch, true), "the adapter refuses the REP's terms");

@@ -62,6 +62,8 @@ struct channel *rig_host_elsewhere(enum host host);
 struct channel *rig_sibling(const struct channel *first);
 
 const char *rig_env(const char *name);
+/* Whether LIO is so old that it has the habits that install.rst lists for Linux 5.10. */
+bool rig_old_lio(void);
 void rig_put(const char *path, const char *text);
 /* A file's text, which lasts until the next call. */
 char *rig_get(const char *path);

@@ -244,18 +244,20 @@ TEST_F(rig, a_write_whose_buffer_does_not_match_reports_it_and_writes_nothing)
 {
 	struct channel *ch = rig_host(HOST_A);
 	struct cdb cdb = cdb_rw(OUT, 0, 2 * BLOCK);
-	struct rsp rsp;
+	struct rsp over, under;
 
 	write_pattern(ch, LUN_RAM, 0, 4 * BLOCK, 8);
-	rsp = exchange(ch, command_with(ch, LUN_RAM, cdb, OUT, 0, 700));
-	expect_sense(rsp, BAD_FIELD_IN_IU);
-	ASSERT_EQ(rsp.flags, SNSVALID | DOOVER);
-	ASSERT_EQ(rsp.residual, 324);
-	rsp = exchange(ch, command_with(ch, LUN_RAM, cdb, OUT, 0, 3 * BLOCK));
-	expect_sense(rsp, BAD_FIELD_IN_IU);
-	ASSERT_EQ(rsp.flags, SNSVALID | DOUNDER);
-	ASSERT_EQ(rsp.residual, BLOCK);
+	over = exchange(ch, command_with(ch, LUN_RAM, cdb, OUT, 0, 700));
+	under = exchange(ch, command_with(ch, LUN_RAM, cdb, OUT, 0, 3 * BLOCK));
+	expect_sense(over, WRONG_BUFFER);
+	expect_sense(under, WRONG_BUFFER);
 	expect_pattern(ch, LUN_RAM, 0, 4 * BLOCK, 8);
+	if (rig_old_lio())
+		SKIP(return, "it is refused, but this kernel's LIO counts no residual");
+	ASSERT_EQ(over.flags, SNSVALID | DOOVER);
+	ASSERT_EQ(over.residual, 324);
+	ASSERT_EQ(under.flags, SNSVALID | DOUNDER);
+	ASSERT_EQ(under.residual, BLOCK);
 }
 
 TEST_F(rig, a_blocked_backend_stalls_only_its_own_commands)

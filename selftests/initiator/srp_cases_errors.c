@@ -143,11 +143,13 @@ static void expect_illegal(struct __test_metadata *_metadata,
 	write_pattern(ch, LUN_RAM, 0, 2 * BLOCK, 2);
 	for (enum direction direction = OUT; direction <= IN; direction++) {
 		struct iu *iu = command(ch, LUN_RAM, cdb_rw(direction, 0, 2 * BLOCK));
+		bool reversed;
 
 		memset(ch->memory, POISON, 2 * BLOCK);
 		add_table(ch, iu, direction, TABLE, 4, BLOCK / 2, count);
 		spoil(ch, iu);
-		expect_sense(exchange(ch, iu), BAD_FIELD_IN_IU);
+		reversed = iu->bytes[AT_CDB] == cdb_rw(direction == IN ? OUT : IN, 0, 0).bytes[0];
+		expect_sense(exchange(ch, iu), reversed ? WRONG_BUFFER : BAD_FIELD_IN_IU);
 		ASSERT_EQ(ch->credits, ch->granted);
 		ASSERT_TRUE(all_bytes(ch->memory, 2 * BLOCK, POISON));
 	}

@@ -54,7 +54,7 @@ TEST_F(rig, one_COMPARE_AND_WRITE_wins_after_a_unit_attention)
 {
 	struct channel *a = rig_host(HOST_A), *b = rig_host(HOST_B);
 
-	expect_code(exchange(b, management(b, LUN_GATED, LUN_RESET, 0)), 0);
+	expect_code(exchange(a, management(a, LUN_GATED, LUN_RESET, 0)), 0);
 	ASSERT_TRUE(UNIT_ATTENTION(try_counter(a, LUN_GATED)));
 	race(_metadata, a, b);
 }

@@ -53,6 +53,17 @@ static void expect_aborted(struct channel *ch, const struct place *place, u64 vi
 	REQUIRE(collect(ch, victim).status == TASK_ABORTED, "the victim was not aborted");
 }
 
+/* An old LIO tells only the host that asked for the reset. */
+static void expect_told_of_reset(struct channel *ch, u8 lun)
+{
+	struct rsp rsp = await(ch, submit(ch, command(ch, lun, CDB(0))));
+
+	if (rig_old_lio())
+		expect_good(rsp);
+	else
+		expect_sense(rsp, WAS_RESET);
+}
+
 /*
  * The asker logs in last, and through another target. A channel that has been in use
  * may have an RDMA of its own queued, which the stalled adapter would hold up too.
@@ -67,7 +78,7 @@ static void manage(const struct place *place, u8 function)
 	REQUIRE(!rig_at_gate(), "answered while the backend has commands");
 	expect_aborted(ch, place, victim);
 	if (function == LUN_RESET)
-		expect_sense(await(ch, submit(ch, command(ch, place->lun, CDB(0)))), WAS_RESET);
+		expect_told_of_reset(ch, place->lun);
 	check_medium(ch, place);
 	expect_full_depth(ch);
 }
@@ -283,7 +294,7 @@ TEST_F(hosts, a_reset_through_another_fabric_ends_a_write_that_waits_for_its_dat
 	ASSERT_EQ(ioctl(fd, SG_SCSI_RESET, &what), 0);
 	/* This takes the unit attention, which would have stopped only one write anyway. */
 	sibling = rig_sibling(ch);
-	expect_sense(await(sibling, submit(sibling, command(sibling, LUN_RAM, CDB(0)))), WAS_RESET);
+	expect_told_of_reset(sibling, LUN_RAM);
 	rig_stall(false);
 	ASSERT_EQ(await(ch, write).status, BUSY);
 	check_medium(ch, &data_fetch);

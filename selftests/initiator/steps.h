@@ -13,6 +13,8 @@
 #define BAD_FIELD_IN_IU	0x050e03
 #define BAD_OPCODE	0x052000
 #define BAD_FIELD_IN_CDB 0x052400
+/* For a buffer that does not suit the CDB. */
+#define WRONG_BUFFER	(rig_old_lio() ? BAD_FIELD_IN_CDB : BAD_FIELD_IN_IU)
 #define NO_SUCH_LUN	0x052500
 #define WAS_RESET	0x062903
 #define WRITE_PROTECTED	0x072700

@@ -55,7 +55,7 @@ demo: ## Export a disk and use it, in a guest; needs no RDMA hardware
 	@$(MAKE) -s -j$(shell nproc) tools
 	@$(LAB)/run --no-build --no-slub-debug -- selftests/demo/demo.sh
 
-test: ## Run each test once: on the host, or in a guest on Linux 6.12 or 6.1
+test: ## Run each test once: on the host, or in a guest on Linux 6.12, 6.1 or 5.10
 	@$(SUITE) test
 
 test-all: ## Run every test on every kernel; RESUME=1 runs only what has not passed

@@ -44,15 +44,20 @@ update_suites()
 		Dir::Cache "$dir/cache";
 		APT::Sandbox::User "$(id -un)";
 		Acquire::Languages "none";
+		APT::Architecture "${ARCHITECTURE-amd64}";
+		#clear APT::Architectures;
 	END
 	apt-get --error-on=any update >&2 && touch "$dir/updated"
 }
 
 # use_suites SUITE...: from here on, apt sees only these, through lists of our own.
+# They are for amd64, or for the machine that ARCHITECTURE names.
 use_suites()
 {
-	export APT_CONFIG=$CACHE/apt-$1/apt.conf
-	(update_suites "$CACHE/apt-$1" "$@") || die "could not fetch the package lists of $*"
+	local dir=$CACHE/apt-$1${ARCHITECTURE:+-$ARCHITECTURE}
+
+	export APT_CONFIG=$dir/apt.conf
+	(update_suites "$dir" "$@") || die "could not fetch the package lists of $*"
 }
 
 host_is_bookworm()

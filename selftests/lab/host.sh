@@ -10,6 +10,8 @@ CACHE=$(realpath -m "${SRPT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/srpt-ng}")
 
 # The script "kernel" says where each comes from.
 KERNELS=(6.12 6.1 5.10 newest debug)
+# For other machines. Only system tests use them, and only the first is booted.
+FOREIGN_KERNELS=(ppc64le arm64 s390x i386)
 
 # Newer models cost more to emulate, and copy a byte at a time. QEMU 7.2 corrupts
 # the flags in CMPXCHG16B: see selftests/cpu/flags.c.
@@ -51,6 +53,16 @@ kbuild()
 is_kernel()
 {
 	[[ $1 && " ${KERNELS[*]} " == *" $1 "* ]]
+}
+
+# cross_prefix KERNEL: print how the names of its compiler and binutils begin.
+cross_prefix()
+{
+	case $1 in
+	ppc64le) echo powerpc64le-linux-gnu- ;;
+	arm64)	 echo aarch64-linux-gnu- ;;
+	s390x)	 echo s390x-linux-gnu- ;;
+	esac
 }
 
 # cpu_ticks PID: set TICKS to the hundredths of a second of CPU time that the process

@@ -98,6 +98,8 @@ first=$(< "$CONF")
 check "lun map" plans "+ target ib0:1: host web: LUN 5 is two, read-write" lun map all web two --as 5
 check "lun unmap, which is back at the saved file" \
 	exits 0 "This is the configuration saved" lun unmap all web two
+check "apply waits for a pipe without the lock, which its writer needs" \
+	eval '{ sleep 1; timeout 60 "$SRPTCTL" save -; } | "$SRPTCTL" apply --check - > /dev/null'
 check "a bad setting" exits 2 'did you mean "queue_depth"' target set ib0:1 queue_dept=8
 check "an unknown target" exits 1 'no target "ib0:2"' lun add ib0:2 one
 check "a backstore in use stays" exits 1 "has LUNs" backstore remove one

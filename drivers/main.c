@@ -7,6 +7,7 @@
 #include "srpt.h"
 #include "login/channel.h"
 #include "configfs/configfs.h"
+#include "report/events.h"
 #include "report/journal.h"
 #include "report/proc.h"
 #include "target/host.h"
@@ -128,6 +129,7 @@ exit_devices:
 exit_engines:
 	srpt_engines_exit();
 exit_journal:
+	srpt_events_exit();
 	srpt_journal_exit();
 destroy_channel_wq:
 	destroy_workqueue(srpt_channel_wq);
@@ -143,6 +145,7 @@ static void __exit srpt_exit(void)
 	srpt_devices_exit();
 	srpt_engines_exit();
 	srpt_hosts_exit();
+	srpt_events_exit();
 	srpt_journal_exit();
 	destroy_workqueue(srpt_channel_wq);
 	destroy_workqueue(srpt_control_wq);

@@ -8,6 +8,7 @@
  * Call a function as (*function)(), or the compiler may accept one that is not declared.
  */
 
+#include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/sched/isolation.h>
 #include <linux/workqueue.h>
@@ -115,4 +116,10 @@ int WQ_PERCPU;
 #endif
 #else
 const void *hex_h = hex2bin;
+#endif
+
+#ifdef SRPT_HAVE_HRTIMER_SETUP
+const void *timer_start = hrtimer_setup;
+#else
+const void *timer_start = hrtimer_init;
 #endif

@@ -62,6 +62,19 @@ static inline bool srpt_test_bit_acquire(unsigned long nr, const unsigned long *
 #define WQ_PERCPU 0
 #endif
 
+/* Before Linux 6.13, a timer was given its function apart. */
+#ifndef SRPT_HAVE_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock_id, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock_id, mode);
+	timer->function = function;
+}
+#endif
+
 /*
  * Since Linux 6.16 the MRA answers the first repeat of the REQ. Before, it goes at
  * once, and we name the same time: 4.096 us << 24, about 69 s.

@@ -13,7 +13,7 @@
  */
 enum srpt_cmd_state {
 	SRPT_CMD_IDLE,
-	SRPT_CMD_HELD,			/* by its lane, for order, memory or a closed disk */
+	SRPT_CMD_HELD,			/* for order, memory, a limit or a closed disk */
 	SRPT_CMD_FETCHING_TABLE,
 	SRPT_CMD_FETCHING_DATA,
 	SRPT_CMD_EXECUTING,		/* queued on its lane, or in LIO */

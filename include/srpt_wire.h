@@ -155,6 +155,8 @@ enum srpt_dir srpt_cdb_dir(const u8 *cdb);
 bool srpt_cdb_preserves_medium(const u8 *cdb);
 /* READ or WRITE, of 6, 10, 12 or 16 bytes. */
 bool srpt_cdb_moves_blocks(const u8 *cdb);
+/* Those, and the others that keep a medium busy, such as UNMAP and SYNCHRONIZE CACHE. */
+bool srpt_cdb_does_io(const u8 *cdb);
 /* TEST UNIT READY, INQUIRY and the few others that multipath software sends to every path. */
 bool srpt_cdb_checks_path(const u8 *cdb);
 /* RESERVE or PERSISTENT RESERVE OUT. */

@@ -36,6 +36,7 @@ static int srpt_acl_set(struct srpt_acl *acl, const char *file, const struct srp
 	if (!ret) {
 		mutex_lock(&srpt_mutex);
 		memcpy(member, value, size);
+		srpt_sessions_follow_acl(srpt_acl_target(acl), acl);
 		if (attr->effects & SRPT_REDO_ACLS)
 			srpt_login_recheck(srpt_acl_target(acl), false);
 		mutex_unlock(&srpt_mutex);

@@ -16,6 +16,8 @@ extern struct configfs_attribute *srpt_acl_auth_attrs[];
 int srpt_fabric_init(void);
 void srpt_fabric_exit(void);
 int srpt_enable_tpg(struct se_portal_group *se_tpg, bool enable);
+ssize_t srpt_discovery_backstore_limits_store(struct config_item *item, const char *page,
+					      size_t count);
 
 /* The file that a value was written to, for the message that refuses it. */
 struct srpt_place {

@@ -72,9 +72,11 @@ static ssize_t srpt_discovery_rdma_cm_port_store(struct config_item *item, const
 	return ret ?: (ssize_t)count;
 }
 CONFIGFS_ATTR(srpt_discovery_, rdma_cm_port);
+CONFIGFS_ATTR_WO(srpt_discovery_, backstore_limits);
 
 static struct configfs_attribute *srpt_discovery_attrs[] = {
 	&srpt_discovery_attr_rdma_cm_port,
+	&srpt_discovery_attr_backstore_limits,
 	NULL,
 };
 

@@ -2,14 +2,14 @@
 /*
  * When a command may start. srpt_lane_admit() alone decides that; what it refuses
  * is held in its lane. Held commands are tried again when one of the lane ends, on
- * each tick, and when the disk or the budget calls srpt_engine_review().
+ * each tick, and when the disk, the budget or a throttle calls srpt_engine_review().
  *
- * Everything here runs under the engine's lock. Unless something has to wait or an
- * allowance has to grow, it writes nothing that another channel reads.
+ * Everything here runs under the engine's lock. Unless something has to wait, a limit is
+ * set or an allowance has to grow, it writes nothing that another channel reads.
  */
 
 #include "srpt.h"
-#include "engine/lane.h"
+#include "engine/meter.h"
 
 /* LIO is never told that a command is ORDERED; srpt_lio_prepare() says why. */
 static bool srpt_lane_in_order(const struct srpt_lane *lane, const struct srpt_cmd *cmd)
@@ -27,6 +27,9 @@ static inline bool srpt_lane_admit(struct srpt_lane *lane, struct srpt_cmd *cmd)
 		return false;
 	if (unlikely(READ_ONCE(lane->disk->closed)) && !srpt_cdb_checks_path(cmd->iu.cdb))
 		return false;
+	if (unlikely(READ_ONCE(cmd->engine->consumer->throttle.active) ||
+		     READ_ONCE(lane->disk->throttle.active)) && !srpt_throttles_pass(cmd))
+		return false;
 	if (unlikely(claim->used + cmd->cost > claim->allowance) &&
 	    !srpt_claim_grow(claim, cmd->cost))
 		return false;
@@ -41,15 +44,18 @@ static inline bool srpt_lane_admit(struct srpt_lane *lane, struct srpt_cmd *cmd)
 
 /*
  * Whether @cmd goes before the commands that are held. A path check does, or a
- * host would give up a path that is merely busy.
+ * host would give up a path that is merely busy. And what no limit applies to, such
+ * as a reservation command, does not queue behind a command that waits for one.
  */
 static bool srpt_lane_overtakes(const struct srpt_lane *lane, const struct srpt_cmd *cmd)
 {
-	const struct srpt_cmd *held;
+	const struct srpt_cmd *held = list_first_entry(&lane->held, struct srpt_cmd, node);
+	bool exempt = held->ticket.due && !srpt_cdb_does_io(cmd->iu.cdb);
 
 	if (cmd->iu.task_attr == SRPT_TASK_HEAD)
 		return true;
-	if (cmd->iu.task_attr == SRPT_TASK_ORDERED || !srpt_cdb_checks_path(cmd->iu.cdb))
+	if (cmd->iu.task_attr == SRPT_TASK_ORDERED ||
+	    !(exempt || srpt_cdb_checks_path(cmd->iu.cdb)))
 		return false;
 	list_for_each_entry(held, &lane->held, node)
 		if (held->iu.task_attr == SRPT_TASK_ORDERED)
@@ -64,6 +70,7 @@ bool srpt_lane_enter(struct srpt_cmd *cmd)
 	bool first = likely(!lane->nr_held) || srpt_lane_overtakes(lane, cmd);
 
 	lane->used = true;
+	srpt_meter_arrived(cmd);
 	if (first && likely(srpt_lane_admit(lane, cmd)))
 		return true;
 
@@ -91,6 +98,7 @@ void srpt_lane_unhold(struct srpt_cmd *cmd)
 	struct srpt_lane *lane = cmd->lane;
 
 	srpt_lane_remove_held(lane, cmd);
+	srpt_meter_ended(cmd);
 	if (lane->nr_held)
 		srpt_engine_review(cmd->engine);
 	else
@@ -104,6 +112,7 @@ void srpt_lane_admit_held(struct srpt_lane *lane)
 	while ((cmd = list_first_entry_or_null(&lane->held, struct srpt_cmd, node)) &&
 	       srpt_lane_admit(lane, cmd)) {
 		srpt_lane_remove_held(lane, cmd);
+		lane->engine->now = ktime_get_ns();
 		srpt_cmd_begin(cmd);
 	}
 }

@@ -21,6 +21,7 @@
 #include "engine/command.h"
 #include "engine/lane.h"
 #include "engine/lio.h"
+#include "engine/meter.h"
 
 static struct kmem_cache *srpt_cmd_cache;
 
@@ -106,6 +107,7 @@ static inline void srpt_cmd_queue(struct srpt_cmd *cmd, enum srpt_cmd_state stat
 	struct srpt_engine *engine = cmd->engine;
 
 	srpt_cmd_set_state(cmd, state);
+	cmd->times.queued = engine->now;
 	list_add_tail(&cmd->node, &engine->sending);
 	if (engine->unposted == &engine->sending)
 		engine->unposted = &cmd->node;
@@ -177,6 +179,7 @@ bool srpt_cmd_execute(struct srpt_cmd *cmd)
 	if (unlikely(step == SRPT_LIO_CLOSED))
 		return false;
 	srpt_cmd_set_state(cmd, SRPT_CMD_EXECUTING);
+	cmd->lane->meter.nr_in_backend++;
 	if (likely(step == SRPT_LIO_READY))
 		srpt_lane_submit(cmd);
 	else
@@ -307,6 +310,7 @@ void srpt_cmd_start(struct srpt_cmd *cmd, enum srpt_verdict verdict, bool late)
 /* Called once LIO has released the command. */
 void srpt_cmd_finished(struct srpt_cmd *cmd)
 {
+	cmd->lane->meter.nr_in_backend--;
 	if (unlikely(cmd->abort))
 		srpt_drains_advance(cmd);
 	if (unlikely(cmd->sweeping)) {
@@ -333,6 +337,7 @@ void srpt_cmd_answer(struct srpt_cmd *cmd)
 	if (len && likely(!cmd->abort))
 		srpt_cmd_set_xfer(cmd, cmd->iu.descs, len, false);
 	srpt_cmd_respond(cmd);
+	srpt_meter_executed(cmd);
 
 	if (unlikely(cmd->abort || cmd->result.status) ||
 	    !(cmd->se_cmd.se_cmd_flags & SCF_SCSI_DATA_CDB))
@@ -340,10 +345,13 @@ void srpt_cmd_answer(struct srpt_cmd *cmd)
 	if (cmd->iu.dir == SRPT_DIR_IN) {
 		counters[SRPT_COUNT_READS]++;
 		counters[SRPT_COUNT_READ_BYTES] += len;
+		srpt_meter_moved(cmd, SRPT_STAT_READS, SRPT_STAT_READ_BYTES, len);
 	} else if (cmd->iu.dir == SRPT_DIR_OUT) {
 		counters[SRPT_COUNT_WRITES]++;
 		counters[SRPT_COUNT_WRITE_BYTES] += cmd->se_cmd.data_length;
 		counters[SRPT_COUNT_IMMEDIATE_WRITES] += !!cmd->iu.imm;
+		srpt_meter_moved(cmd, SRPT_STAT_WRITES, SRPT_STAT_WRITE_BYTES,
+				 cmd->se_cmd.data_length);
 	}
 }
 
@@ -355,6 +363,8 @@ static void srpt_cmd_release_request(struct srpt_cmd *cmd)
 	srpt_rq_put(cmd->engine->rq, cmd->rx);
 	cmd->engine->credits_owed++;
 	cmd->answered = true;
+	if (likely(cmd->started))
+		srpt_meter_ended(cmd);
 }
 
 /*
@@ -394,10 +404,12 @@ static void srpt_cmd_add_rsp(struct srpt_cmd *cmd)
 	u32 len, credits;
 	int ret;
 
-	if (unlikely(cmd->abort))
+	if (unlikely(cmd->abort)) {
 		srpt_cmd_set_status(cmd, SAM_STAT_TASK_ABORTED);
-	else if (unlikely(cmd->result.status) && srpt_cmd_failed(cmd))
+	} else if (unlikely(cmd->result.status) && srpt_cmd_failed(cmd)) {
 		engine->counters[SRPT_COUNT_ERRORS]++;
+		srpt_meter_failed(cmd);
+	}
 	srpt_cmd_release_request(cmd);
 	credits = engine->credits_owed;
 	engine->credits += credits;
@@ -411,6 +423,8 @@ static void srpt_cmd_add_rsp(struct srpt_cmd *cmd)
 	len = srpt_rsp_build(srpt_tx_to_cpu(&engine->sq, &cmd->tx), cmd->iu.tag, credits,
 			     &cmd->result, cmd->sense);
 	srpt_sq_add_send(&engine->sq, &cmd->tx, len);
+	if (unlikely(cmd->times.sample_weight))
+		srpt_sq_signal(&engine->sq);
 }
 
 /* Returns false if the buffer cannot be mapped yet. The engine is then kicked again. */
@@ -460,6 +474,7 @@ bool srpt_cmd_post(struct srpt_cmd *cmd)
 /* Called when all the work requests that the command posted have completed. */
 void srpt_cmd_wrs_completed(struct srpt_cmd *cmd)
 {
+	srpt_meter_transferred(cmd);
 	if (unlikely(cmd->buffer.mapped))
 		srpt_buffer_unmap(&cmd->engine->cache, &cmd->buffer);
 

@@ -54,6 +54,8 @@ struct srpt_cmd {
 	struct srpt_buffer buffer;
 	struct srpt_xfer xfer;
 	struct srpt_result result;
+	struct srpt_times times;
+	struct srpt_ticket ticket;
 	struct se_cmd se_cmd;
 };
 

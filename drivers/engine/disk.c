@@ -14,6 +14,7 @@
 #include "srpt.h"
 #include "engine/lane.h"
 #include "engine/lio.h"
+#include "report/events.h"
 
 static DEFINE_MUTEX(srpt_disks_lock);
 static DEFINE_HASHTABLE(srpt_disks, 8);
@@ -37,6 +38,7 @@ static void srpt_disk_free(struct work_struct *work)
 	mutex_lock(&srpt_disks_lock);
 	hash_del(&disk->hash_node);
 	mutex_unlock(&srpt_disks_lock);
+	srpt_stats_forget_disk(disk);
 	destroy_workqueue(disk->wq);
 	kfree(disk);
 	if (atomic_dec_and_test(&srpt_nr_disks))
@@ -47,6 +49,7 @@ static void srpt_disk_free(struct work_struct *work)
 void srpt_disks_exit(void)
 {
 	wait_var_event(&srpt_nr_disks, !atomic_read(&srpt_nr_disks));
+	srpt_disk_limits_exit();
 }
 
 static struct srpt_disk *srpt_disk_create(u32 id)
@@ -69,6 +72,8 @@ static struct srpt_disk *srpt_disk_create(u32 id)
 	spin_lock_init(&disk->lock);
 	INIT_LIST_HEAD(&disk->lanes);
 	INIT_LIST_HEAD(&disk->turns);
+	INIT_LIST_HEAD(&disk->stats);
+	srpt_disk_limits_restore(disk);
 	hash_add(srpt_disks, &disk->hash_node, id);
 	atomic_inc(&srpt_nr_disks);
 	return disk;
@@ -81,6 +86,17 @@ struct srpt_disk *srpt_disk_get(u32 id)
 
 	mutex_lock(&srpt_disks_lock);
 	disk = srpt_disk_find(id) ?: srpt_disk_create(id);
+	mutex_unlock(&srpt_disks_lock);
+	return disk;
+}
+
+/* Takes a reference to the disk with @id. Returns NULL if there is none. */
+struct srpt_disk *srpt_disk_lookup(u32 id)
+{
+	struct srpt_disk *disk;
+
+	mutex_lock(&srpt_disks_lock);
+	disk = srpt_disk_find(id);
 	mutex_unlock(&srpt_disks_lock);
 	return disk;
 }
@@ -108,8 +124,11 @@ void srpt_disk_link(struct se_device *dev)
 		return;
 	disk->syncs_only_fua = srpt_lio_syncs_only_fua(dev);
 	mutex_lock(&srpt_disks_lock);
+	if (!disk->nr_links) {
+		srpt_lio_device_name(dev, disk->name, sizeof(disk->name));
+		srpt_event_disk(disk->name, "exported");
+	}
 	disk->nr_links++;
-	srpt_lio_device_name(dev, disk->name, sizeof(disk->name));
 	mutex_unlock(&srpt_disks_lock);
 }
 
@@ -120,7 +139,8 @@ void srpt_disk_unlink(struct se_device *dev)
 	mutex_lock(&srpt_disks_lock);
 	disk = srpt_disk_find(srpt_lio_disk_id(dev));
 	if (disk && disk->nr_links) {
-		disk->nr_links--;
+		if (!--disk->nr_links)
+			srpt_event_disk(disk->name, "unexported");
 		srpt_disk_put(disk);
 	}
 	mutex_unlock(&srpt_disks_lock);
@@ -143,6 +163,7 @@ void srpt_disks_visit(void (*visit)(const struct srpt_disk_info *info, void *dat
 		info = (struct srpt_disk_info){
 			.name = disk->name,
 			.buffer_bytes = READ_ONCE(disk->account.bytes),
+			.limits = srpt_throttle_limits(&disk->throttle),
 			.closed = READ_ONCE(disk->closed),
 		};
 		spin_lock(&disk->lock);

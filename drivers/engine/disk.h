@@ -5,6 +5,7 @@
 #include <linux/kref.h>
 
 #include "engine/budget.h"
+#include "engine/throttle.h"
 
 /* The ID of the disk that stands for an unmapped LUN 0. Any other is LIO's index of a device. */
 #define SRPT_NO_DEVICE		U32_MAX
@@ -28,11 +29,13 @@ struct srpt_disk {
 	unsigned int closed;		/* how many turns close it; written under @lock */
 	unsigned long own_resets;	/* how many of LIO's resets of the device we caused */
 	struct workqueue_struct *wq;	/* runs its lanes' workers */
+	struct srpt_throttle throttle;
 
 	struct srpt_account account ____cacheline_aligned_in_smp;
 	struct kref kref;
 	struct work_struct free_work;
 	unsigned long warned;		/* bit 0: that its reservations pass through */
+	struct list_head stats;		/* under srpt_stats_lock */
 
 	/* Under srpt_disks_lock. */
 	struct hlist_node hash_node;
@@ -49,6 +52,7 @@ struct srpt_disk {
 struct srpt_disk_info {
 	const char *name;
 	u64 buffer_bytes;
+	struct srpt_rates limits;
 	unsigned int nr_lanes;
 	unsigned int nr_held;
 	bool closed;
@@ -63,6 +67,7 @@ void srpt_disk_unlink(struct se_device *dev);
 void srpt_disks_visit(void (*visit)(const struct srpt_disk_info *info, void *data), void *data);
 
 struct srpt_disk *srpt_disk_get(u32 id);
+struct srpt_disk *srpt_disk_lookup(u32 id);
 void srpt_disk_put(struct srpt_disk *disk);
 struct srpt_lane *srpt_disk_next_lane(struct srpt_disk *disk, struct srpt_lane *prev);
 

@@ -256,6 +256,8 @@ static void srpt_engine_poll(struct srpt_engine *engine)
 
 	do {
 		count = ib_poll_cq(engine->cq, batch, engine->wcs);
+		if (count > 0)
+			engine->now = ktime_get_ns();
 		for (i = 0; i < count; i++)
 			srpt_engine_completion(engine, &engine->wcs[i]);
 		total += count;
@@ -282,6 +284,7 @@ static void srpt_engine_collect(struct srpt_engine *engine)
 
 	if (llist_empty(&engine->finished))
 		return;
+	engine->now = ktime_get_ns();
 	llist_for_each_entry_safe(cmd, next, llist_reverse_order(llist_del_all(&engine->finished)),
 				  finished_node)
 		srpt_cmd_finished(cmd);
@@ -379,6 +382,7 @@ bool srpt_engine_answer_now(struct srpt_cmd *cmd)
 		mutex_unlock(&engine->lock);
 		return false;
 	}
+	engine->now = max(engine->now, cmd->times.released);
 	srpt_cmd_finished(cmd);
 	srpt_engine_send(engine);
 	if (unlikely(engine->sq.error))

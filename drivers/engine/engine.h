@@ -11,6 +11,7 @@
 #include "srpt_wire.h"
 #include "engine/adapter.h"
 #include "engine/budget.h"
+#include "engine/stats.h"
 #include "report/failure.h"
 
 #define SRPT_ENGINE_TICK	HZ

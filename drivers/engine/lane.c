@@ -32,6 +32,8 @@ struct srpt_lane *srpt_lane_create(struct srpt_engine *engine, const struct srpt
 	if (srpt_claim_init(&lane->claim, engine, &lane->disk->account))
 		goto free_workers;
 
+	srpt_throttle_timer_init(lane);
+	srpt_meter_attach(lane);
 	kref_get(&engine->kref);
 	hash_add(engine->lanes, &lane->hash_node, mapping->disk_id);
 	spin_lock(&lane->disk->lock);
@@ -73,6 +75,8 @@ void srpt_lane_put(struct srpt_lane *lane)
 static void srpt_lane_retire(struct srpt_lane *lane)
 {
 	hash_del(&lane->hash_node);
+	hrtimer_cancel(&lane->throttle_timer);
+	srpt_meter_detach(lane);
 	srpt_claim_exit(&lane->claim);
 	spin_lock(&lane->disk->lock);
 	lane->retired = true;

@@ -2,6 +2,8 @@
 #ifndef SRPT_LANE_H
 #define SRPT_LANE_H
 
+#include <linux/hrtimer.h>
+
 #include "engine/command.h"
 
 struct srpt_worker {
@@ -42,6 +44,9 @@ struct srpt_lane {
 	u32 submit_ns;			/* the CPU time that the backend has lately taken for one */
 	unsigned long busy_helpers;	/* a bit for each that is queued or running */
 	struct srpt_worker helpers[SRPT_MAX_HELPERS];	/* by the engine's helper CPUs */
+
+	struct hrtimer throttle_timer;	/* fires when a limit lets its first held command start */
+	struct srpt_meter meter;
 };
 
 struct srpt_mapping;

@@ -454,6 +454,7 @@ void srpt_lio_submit(struct srpt_cmd *cmd)
 {
 	u8 opcode = cmd->se_cmd.t_task_cdb[0];
 
+	cmd->times.submitted = ktime_get_ns();
 	if (unlikely(opcode == SYNCHRONIZE_CACHE || opcode == SYNCHRONIZE_CACHE_16))
 		srpt_lio_submit_flush(&cmd->se_cmd);
 	else
@@ -577,6 +578,7 @@ void srpt_lio_release_cmd(struct se_cmd *se_cmd)
 	struct srpt_cmd *cmd = to_srpt_cmd(se_cmd);
 	struct srpt_engine *engine = cmd->engine;
 
+	cmd->times.released = ktime_get_ns();
 	/* Linux 5.10 still holds the LUN for a write that it refused as write-protected. */
 	if (unlikely(se_cmd->lun_ref_active))
 		percpu_ref_put(&se_cmd->se_lun->lun_ref);

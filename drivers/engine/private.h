@@ -62,6 +62,8 @@ struct srpt_engine {
 	struct srpt_sq sq;
 	struct srpt_rq *rq;
 	struct srpt_cache cache;
+	struct srpt_consumer *consumer;	/* whose figures and limits its commands belong to */
+	u64 now;			/* ktime_get_ns() when the present batch began */
 
 	int credits;			/* the initiator's; negative if it has sent too much */
 	int credits_owed;		/* not yet returned; the next SRP_RSP carries them */

@@ -7,6 +7,7 @@
 #include "srpt.h"
 #include "hw/device.h"
 #include "hw/traits.h"
+#include "report/events.h"
 
 LIST_HEAD(srpt_ports);
 
@@ -63,6 +64,39 @@ bool srpt_port_matches(const struct srpt_port *port, const struct srpt_port_ref 
 	return ref->gid_prefix == port->gid_prefix;
 }
 
+/* The word that /proc shows for the state. */
+const char *srpt_port_state_key(const struct srpt_port *port)
+{
+	switch (READ_ONCE(port->state)) {
+	case IB_PORT_INIT:
+		return "init";
+	case IB_PORT_ARMED:
+		return "armed";
+	case IB_PORT_ACTIVE:
+		return "active";
+	default:
+		return "down";
+	}
+}
+
+static void srpt_port_announce(const struct srpt_port *port, const char *state)
+{
+	char name[SRPT_PORT_NAME_BYTES];
+
+	snprintf(name, sizeof(name), "%s:%u", srpt_port_device_name(port), port->num);
+	srpt_event_record(&(struct srpt_event){ .kind = "port", .state = state, .port = name });
+}
+
+static void srpt_port_query(struct srpt_port *port)
+{
+	struct ib_port_attr attr;
+
+	if (ib_query_port(srpt_port_ibdev(port), port->num, &attr))
+		attr.state = IB_PORT_DOWN;
+	if (xchg(&port->state, attr.state) != attr.state)
+		srpt_port_announce(port, srpt_port_state_key(port));
+}
+
 /**
  * srpt_ports_query() - bring every port's state up to date
  *
@@ -74,15 +108,13 @@ bool srpt_port_matches(const struct srpt_port *port, const struct srpt_port_ref 
 void srpt_ports_query(void)
 {
 	struct srpt_device *device;
-	struct ib_port_attr attr;
 	struct srpt_port *port;
 
 	lockdep_assert_not_held(&srpt_mutex);
 	down_read(&srpt_devices_sem);
 	list_for_each_entry(device, &srpt_devices, node)
 		for (port = device->ports; port < device->ports + device->nr_ports; port++)
-			WRITE_ONCE(port->state, ib_query_port(srpt_port_ibdev(port), port->num,
-							      &attr) ? IB_PORT_DOWN : attr.state);
+			srpt_port_query(port);
 	up_read(&srpt_devices_sem);
 }
 
@@ -189,6 +221,7 @@ static void srpt_device_remove(struct ib_device *ibdev, void *data)
 	for (port = device->ports; port < device->ports + device->nr_ports; port++) {
 		list_del(&port->node);
 		srpt_discovery_stop(&port->discovery);
+		srpt_port_announce(port, "removed");
 	}
 	srpt_device_ops->changed();
 	srpt_device_ops->leaving(device);

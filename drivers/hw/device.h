@@ -51,6 +51,7 @@ void srpt_port_put(struct srpt_port *port);
 
 bool srpt_port_matches(const struct srpt_port *port, const struct srpt_port_ref *ref);
 void srpt_ports_query(void);
+const char *srpt_port_state_key(const struct srpt_port *port);
 void srpt_port_gid(const struct srpt_port *port, union ib_gid *gid);
 
 static inline struct ib_device *srpt_port_ibdev(const struct srpt_port *port)

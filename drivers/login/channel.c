@@ -59,6 +59,7 @@ bool srpt_channel_set_state(struct srpt_channel *channel, enum srpt_channel_stat
 	/* srpt_channel_work() reads the state without the mutex, and then close_cause. */
 	smp_store_release(&channel->state, state);
 	trace_srpt_channel_state(channel->request.id, state);
+	srpt_session_announce(channel);
 	srpt_login_dbg("channel %u: now %s\n", channel->request.id,
 		       state == SRPT_CHANNEL_DRAINING ? "draining" :
 							srpt_channel_state_key(channel));

@@ -242,7 +242,7 @@ static int srpt_login_create_engine(struct srpt_channel *channel)
 	struct srpt_engine_params params = {
 		.adapter = &request->port->device->adapter,
 		.group = &channel->session->engines,
-		.host = &channel->session->host->account,
+		.host = &channel->session->charged->account,
 		.se_sess = channel->se_sess,
 		.notify = srpt_login_engine_notify,
 		.owner = channel,
@@ -267,6 +267,7 @@ static int srpt_login_create_engine(struct srpt_channel *channel)
 
 	mutex_lock(&srpt_mutex);
 	channel->engine = engine;
+	srpt_engine_set_consumer(engine, &channel->session->host->consumer);
 	channel->params.credits = info.queue_depth;
 	if (!srpt_channel_is_open(channel))
 		srpt_engine_stop(engine);

@@ -90,6 +90,9 @@ static struct srpt_session *srpt_session_alloc(struct srpt_channel *channel,
 		kfree(session);
 		return NULL;
 	}
+	session->charged = session->host;
+	session->charged->nr_charged++;
+	srpt_host_update_limits(session->host);
 	srpt_engine_group_init(&session->engines, ++srpt_last_session);
 	session->target = target;
 	session->port = request->port;
@@ -172,7 +175,7 @@ void srpt_session_leave(struct srpt_channel *channel)
 		list_del(&session->node);
 		list_del(&session->target_node);
 		hash_del(&session->hash_node);
-		srpt_host_leave(session->host, &session->host_node, session->counters);
+		srpt_session_leave_host(session);
 		kfree(session);
 	}
 	/* Last, because srpt_drop_tpg() frees the target as soon as it sees 0. */

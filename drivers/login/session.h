@@ -17,6 +17,7 @@ struct srpt_session {
 	struct hlist_node hash_node;
 	struct srpt_engine_group engines;	/* Its ID is the session's number. */
 	struct srpt_host *host;
+	struct srpt_host *charged;	/* for its buffers: its host at login, whatever it is now */
 	struct srpt_target *target;
 	struct srpt_port *port;
 	struct se_node_acl *se_acl;
@@ -26,6 +27,7 @@ struct srpt_session {
 	time64_t started;
 	struct list_head channels;	/* never empty */
 	unsigned int nr_open;
+	bool announced;			/* Its login is among the events, and not yet its logout. */
 	u64 counters[SRPT_NR_COUNTERS];	/* the sums of the channels that have been freed */
 };
 
@@ -41,5 +43,13 @@ void srpt_session_close(struct srpt_session *session, enum srpt_cause cause);
 
 bool srpt_session_old_writes_ended(const struct srpt_channel *channel);
 void srpt_session_wake_relogins(const struct srpt_channel *channel);
+
+/* session_events.c */
+void srpt_session_announce(const struct srpt_channel *channel);
+
+/* session_host.c */
+void srpt_host_update_limits(struct srpt_host *host);
+void srpt_session_leave_host(struct srpt_session *session);
+void srpt_sessions_follow_acl(struct srpt_target *target, const struct srpt_acl *acl);
 
 #endif /* SRPT_SESSION_H */

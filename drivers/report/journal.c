@@ -10,6 +10,7 @@
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 
+#include "report/events.h"
 #include "report/journal.h"
 
 #define SRPT_JOURNAL_RECORDS	256
@@ -96,7 +97,7 @@ static struct srpt_record *srpt_record_for(const struct srpt_endpoints *ends,
  * @ends: the connection that it happened to
  * @failure: what happened
  *
- * Context: sleeps briefly, and allocates nothing.
+ * Context: sleeps briefly. The log and the journal need no memory.
  */
 void srpt_report(const struct srpt_endpoints *ends, const struct srpt_failure *failure)
 {
@@ -105,6 +106,7 @@ void srpt_report(const struct srpt_endpoints *ends, const struct srpt_failure *f
 	char text[SRPT_TEXT_BYTES];
 
 	srpt_failure_describe(failure, ends, text, sizeof(text));
+	srpt_event_failure(ends, failure->cause, text);
 
 	mutex_lock(&srpt_journal_lock);
 	record = srpt_record_for(ends, failure->cause, text);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * /proc/driver/ib_srpt: the lists that are too long for a configfs page. Each
- * file is made whole at its first read, so its lines agree with each other.
+ * of those here is made whole at its first read, so its lines agree with each other.
  */
 
 #include <linux/seq_file.h>
@@ -9,6 +9,7 @@
 #include "srpt.h"
 #include "engine/disk.h"
 #include "engine/pool.h"
+#include "report/events.h"
 #include "report/journal.h"
 #include "report/proc.h"
 #include "login/session.h"
@@ -54,12 +55,11 @@ static unsigned int srpt_acl_nr_luns(struct se_node_acl *se_acl)
 	return count;
 }
 
-/* A label may have spaces, which become \040 as in /proc/mounts. */
 static void srpt_show_host_name(struct seq_file *file, const char *key,
 				const struct srpt_host *host)
 {
 	seq_puts(file, key);
-	seq_escape(file, host->name, " \\");
+	seq_escape(file, host->name, SRPT_PROC_ESCAPES);
 }
 
 static void srpt_session_add_counters(const struct srpt_session *session, u64 *sums)
@@ -107,12 +107,18 @@ static void srpt_show_sessions(struct seq_file *file)
 		srpt_show_session(file, session);
 }
 
+static void srpt_show_rates(struct seq_file *file, struct srpt_rates limits)
+{
+	seq_printf(file, " max_iops=%llu max_bytes_per_sec=%llu\n", limits.max_iops,
+		   limits.max_bytes_per_sec);
+}
+
 static void srpt_show_hosts(struct seq_file *file)
 {
 	const struct srpt_session *session;
 	u64 counters[SRPT_NR_COUNTERS];
-	const struct srpt_host *host;
 	unsigned int nr_sessions;
+	struct srpt_host *host;
 
 	list_for_each_entry(host, &srpt_hosts, node) {
 		memcpy(counters, host->counters, sizeof(counters));
@@ -125,20 +131,32 @@ static void srpt_show_hosts(struct seq_file *file)
 		seq_printf(file, " sessions=%u buffer_bytes=%llu", nr_sessions,
 			   READ_ONCE(host->account.bytes));
 		srpt_show_counters(file, counters);
-		seq_putc(file, '\n');
+		srpt_show_rates(file, srpt_throttle_limits(&host->consumer.throttle));
 	}
 }
 
 static void srpt_show_disk(const struct srpt_disk_info *info, void *file)
 {
-	seq_printf(file, "disk=%s state=%s channels=%u held=%u buffer_bytes=%llu\n", info->name,
+	seq_printf(file, "disk=%s state=%s channels=%u held=%u buffer_bytes=%llu", info->name,
 		   info->closed ? "closed" : "open", info->nr_lanes, info->nr_held,
 		   info->buffer_bytes);
+	srpt_show_rates(file, info->limits);
 }
 
 static void srpt_show_disks(struct seq_file *file)
 {
 	srpt_disks_visit(srpt_show_disk, file);
+}
+
+static void srpt_show_limit(u32 id, const struct srpt_rates *limits, void *file)
+{
+	seq_printf(file, "index=%u", id);
+	srpt_show_rates(file, *limits);
+}
+
+static void srpt_show_limits(struct seq_file *file)
+{
+	srpt_disk_limits_visit(srpt_show_limit, file);
 }
 
 static void srpt_show_channel(struct seq_file *file, const struct srpt_channel *channel)
@@ -179,20 +197,6 @@ static const char *srpt_port_link_key(const struct srpt_port *port)
 	if (rdma_protocol_iwarp(srpt_port_ibdev(port), port->num))
 		return "iwarp";
 	return srpt_port_is_ib(port) ? "infiniband" : "roce";
-}
-
-static const char *srpt_port_state_key(const struct srpt_port *port)
-{
-	switch (READ_ONCE(port->state)) {
-	case IB_PORT_INIT:
-		return "init";
-	case IB_PORT_ARMED:
-		return "armed";
-	case IB_PORT_ACTIVE:
-		return "active";
-	default:
-		return "down";
-	}
 }
 
 static void srpt_show_ports(struct seq_file *file)
@@ -236,6 +240,8 @@ static struct srpt_proc_file {
 	{ "disks", srpt_show_disks },
 	{ "ports", srpt_show_ports },
 	{ "pool", srpt_show_pools },
+	{ "limits", srpt_show_limits },
+	{ "causes", srpt_show_causes },
 };
 
 static int srpt_proc_show(struct seq_file *file, void *unused)
@@ -258,7 +264,10 @@ int srpt_proc_init(void)
 
 	if (!dir)
 		return -ENOMEM;
-	made = proc_create("journal", 0400, dir, &srpt_journal_proc_ops);
+	made = proc_create("journal", 0400, dir, &srpt_journal_proc_ops) &&
+	       proc_create_seq("events", 0400, dir, &srpt_events_seq_ops) &&
+	       proc_create_seq_private("stats", 0400, dir, &srpt_stats_seq_ops,
+				       sizeof(struct srpt_stats_info), NULL);
 	for (i = 0; made && i < ARRAY_SIZE(srpt_proc_files); i++)
 		made = proc_create_single_data(srpt_proc_files[i].name, 0400, dir, srpt_proc_show,
 					       &srpt_proc_files[i]);

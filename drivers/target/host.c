@@ -24,8 +24,10 @@ static const char *srpt_host_name(const struct srpt_acl *acl, const char *peer)
 	return *acl->label ? acl->label : acl->se_acl.initiatorname;
 }
 
-static struct srpt_host *srpt_host_find_or_add(const char *name)
+/* Finds or makes the host of a session that @acl admits from @peer. NULL if memory is short. */
+struct srpt_host *srpt_host_of(const struct srpt_acl *acl, const char *peer)
 {
+	const char *name = srpt_host_name(acl, peer);
 	u32 key = jhash(name, strlen(name), 0);
 	struct srpt_host *host;
 
@@ -39,6 +41,7 @@ static struct srpt_host *srpt_host_find_or_add(const char *name)
 	strscpy(host->name, name, sizeof(host->name));
 	INIT_LIST_HEAD(&host->sessions);
 	srpt_account_init(&host->account);
+	srpt_consumer_init(&host->consumer, host->name);
 	list_add_tail(&host->node, &srpt_hosts);
 	hash_add(srpt_host_table, &host->hash_node, key);
 	srpt_nr_absent_hosts++;
@@ -52,7 +55,7 @@ struct srpt_host *srpt_host_join(const struct srpt_acl *acl, const char *peer,
 	struct srpt_host *host;
 
 	lockdep_assert_held(&srpt_mutex);
-	host = srpt_host_find_or_add(srpt_host_name(acl, peer));
+	host = srpt_host_of(acl, peer);
 	if (!host)
 		return NULL;
 	srpt_nr_absent_hosts -= list_empty(&host->sessions);
@@ -67,13 +70,31 @@ static void srpt_hosts_forget(unsigned int keep)
 	list_for_each_entry_safe(host, next, &srpt_hosts, node) {
 		if (srpt_nr_absent_hosts <= keep)
 			return;
-		if (!list_empty(&host->sessions))
+		if (!list_empty(&host->sessions) || host->nr_charged)
 			continue;
 		list_del(&host->node);
 		hash_del(&host->hash_node);
+		srpt_stats_forget_consumer(&host->consumer);
 		kfree(host);
 		srpt_nr_absent_hosts--;
 	}
+}
+
+static void srpt_host_note_departure(struct srpt_host *host)
+{
+	if (!list_empty(&host->sessions))
+		return;
+	list_move_tail(&host->node, &srpt_hosts);
+	srpt_nr_absent_hosts++;
+}
+
+/* Gives a session to another host, when its ACL has got another label. */
+void srpt_host_move(struct srpt_host *from, struct srpt_host *to, struct list_head *session_node)
+{
+	lockdep_assert_held(&srpt_mutex);
+	srpt_nr_absent_hosts -= list_empty(&to->sessions);
+	list_move_tail(session_node, &to->sessions);
+	srpt_host_note_departure(from);
 }
 
 /* Takes a session that has no channel left from its host, which keeps its @counters. */
@@ -85,10 +106,7 @@ void srpt_host_leave(struct srpt_host *host, struct list_head *session_node, con
 	for (i = 0; i < SRPT_NR_COUNTERS; i++)
 		host->counters[i] += counters[i];
 	list_del(session_node);
-	if (!list_empty(&host->sessions))
-		return;
-	list_move_tail(&host->node, &srpt_hosts);
-	srpt_nr_absent_hosts++;
+	srpt_host_note_departure(host);
 	srpt_hosts_forget(SRPT_MAX_ABSENT_HOSTS);
 }
 

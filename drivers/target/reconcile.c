@@ -334,6 +334,7 @@ void srpt_reconcile(void)
 	}
 	srpt_reconcile_discovery();
 	srpt_listeners_sweep();
+	srpt_states_review();
 	if (failed)
 		queue_delayed_work(srpt_control_wq, &srpt_retry, SRPT_RETRY_DELAY);
 }
@@ -342,4 +343,5 @@ void srpt_reconcile(void)
 void srpt_reconcile_exit(void)
 {
 	cancel_delayed_work_sync(&srpt_retry);
+	srpt_states_exit();
 }

@@ -15,6 +15,7 @@
 #include "srpt.h"
 #include "hw/traits.h"
 #include "login/cm.h"
+#include "report/events.h"
 #include "target/local_addr.h"
 #include "target/target.h"
 
@@ -157,9 +158,20 @@ static bool srpt_target_has_address(const struct srpt_target *target, const stru
 	return !srpt_target_is_named(target) && srpt_rdma_cm_port;
 }
 
+static bool srpt_any_target_has_address(const struct in6_addr *addr)
+{
+	const struct srpt_target *target;
+
+	list_for_each_entry(target, &srpt_targets, node)
+		if (target->enabled && srpt_target_has_address(target, addr))
+			return true;
+	return false;
+}
+
 /*
  * Updates the ports' states, and finds the RDMA port of each address that the
- * target listens on. The caller frees the result, which is NULL if memory is short.
+ * target listens on, or for NULL any enabled one.
+ * The caller frees the result, which is NULL if memory is short.
  */
 static struct srpt_local_addrs *srpt_survey_machine(const struct srpt_target *target)
 {
@@ -171,7 +183,8 @@ static struct srpt_local_addrs *srpt_survey_machine(const struct srpt_target *ta
 		return NULL;
 	mutex_lock(&srpt_mutex);
 	for (i = 0; i < addrs->count; i++)
-		if (srpt_target_has_address(target, &addrs->list[i].addr))
+		if (target ? srpt_target_has_address(target, &addrs->list[i].addr) :
+			     srpt_any_target_has_address(&addrs->list[i].addr))
 			addrs->list[wanted++] = addrs->list[i];
 	mutex_unlock(&srpt_mutex);
 	addrs->count = wanted;
@@ -289,4 +302,63 @@ ssize_t srpt_target_show_state(const struct srpt_target *target, char *page)
 	mutex_unlock(&srpt_mutex);
 	kvfree(addrs);
 	return len;
+}
+
+/* Records an event if @state, which is "WORD" or "WORD: REASON", has another word than the last. */
+static void srpt_target_announce(struct srpt_target *target, char *state)
+{
+	const char *word = strsep(&state, ":\n");
+
+	if (!strcmp(word, target->last_state))
+		return;
+	strscpy(target->last_state, word, sizeof(target->last_state));
+	srpt_event_record(&(struct srpt_event){
+		.kind = "target",
+		.state = word,
+		.target = target->wwn->name,
+		.tpg = target->tpg_name,
+		.text = state ? strim(state) : NULL,
+	});
+}
+
+static void srpt_states_work(struct work_struct *work)
+{
+	struct srpt_local_addrs *addrs = srpt_survey_machine(NULL);
+	char *page = (char *)__get_free_page(GFP_KERNEL);
+	struct srpt_target *target;
+
+	mutex_lock(&srpt_mutex);
+	/* After another change the survey may be out of date, and this work runs again. */
+	if (addrs && page && !work_pending(work)) {
+		list_for_each_entry(target, &srpt_targets, node) {
+			srpt_show_state(target, addrs, page);
+			srpt_target_announce(target, page);
+		}
+	}
+	mutex_unlock(&srpt_mutex);
+	free_page((unsigned long)page);
+	kvfree(addrs);
+}
+
+static DECLARE_WORK(srpt_states, srpt_states_work);
+
+/* Only an enabled target's state needs a survey, which cannot be made under srpt_mutex. */
+void srpt_states_review(void)
+{
+	struct srpt_target *target;
+	char disabled[] = "disabled";
+
+	lockdep_assert_held(&srpt_mutex);
+	list_for_each_entry(target, &srpt_targets, node) {
+		if (target->enabled)
+			queue_work(srpt_control_wq, &srpt_states);
+		else
+			srpt_target_announce(target, disabled);
+	}
+}
+
+/* No target is left to queue the work again. */
+void srpt_states_exit(void)
+{
+	cancel_work_sync(&srpt_states);
 }

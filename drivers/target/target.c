@@ -31,6 +31,7 @@ void srpt_target_init(struct srpt_target *target, struct srpt_wwn *wwn, const ch
 	char *c;
 
 	target->wwn = wwn;
+	strscpy(target->last_state, "disabled", sizeof(target->last_state));
 	INIT_LIST_HEAD(&target->sessions);
 	/* Any name is allowed, but this copy goes into lists that spaces separate. */
 	strscpy(target->tpg_name, tpg_name, sizeof(target->tpg_name));

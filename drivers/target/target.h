@@ -51,6 +51,7 @@ struct srpt_target {
 	/* Set by srpt_reconcile(): why a listener is missing. */
 	int error;
 	char failure[96];
+	char last_state[16];		/* the first word of "state", as the events have it */
 };
 
 extern struct list_head srpt_targets;
@@ -72,6 +73,10 @@ int srpt_target_check_limits(const struct srpt_target *target);
 /* state.c: each fills a configfs page, and takes srpt_mutex itself. */
 ssize_t srpt_target_show_state(const struct srpt_target *target, char *page);
 ssize_t srpt_target_show_login_info(const struct srpt_target *target, char *page);
+
+/* state.c: srpt_reconcile() has changes of state recorded as events. */
+void srpt_states_review(void);
+void srpt_states_exit(void);
 
 static inline bool srpt_target_is_named(const struct srpt_target *target)
 {

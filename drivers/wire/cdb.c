@@ -13,6 +13,7 @@
 #define BLOCKS	0x08	/* an ordinary read or write */
 #define CHECKS	0x10	/* what a host asks to find out whether a path works */
 #define RESERVES 0x20	/* makes a reservation or a registration */
+#define IO	0x40	/* other work for the medium than BLOCKS */
 
 #define VARIABLE_LENGTH	0x7f
 
@@ -35,14 +36,14 @@ static const u8 srpt_opcodes[256] = {
 	[0x28] = KEEPS | IN | BLOCKS,	/* READ(10) */
 	[0x2a] = OUT | BLOCKS,		/* WRITE(10) */
 	[0x2b] = KEEPS,			/* SEEK(10), LOCATE(10) */
-	[0x2e] = OUT,			/* WRITE AND VERIFY(10) */
-	[0x2f] = KEEPS,			/* VERIFY(10) */
-	[0x34] = KEEPS,			/* PRE-FETCH(10), READ POSITION */
-	[0x35] = KEEPS,			/* SYNCHRONIZE CACHE(10) */
+	[0x2e] = OUT | IO,		/* WRITE AND VERIFY(10) */
+	[0x2f] = KEEPS | IO,		/* VERIFY(10) */
+	[0x34] = KEEPS | IO,		/* PRE-FETCH(10), READ POSITION */
+	[0x35] = KEEPS | IO,		/* SYNCHRONIZE CACHE(10) */
 	[0x37] = KEEPS,			/* READ DEFECT DATA(10) */
 	[0x3b] = OUT,			/* WRITE BUFFER */
-	[0x41] = OUT,			/* WRITE SAME(10) */
-	[0x42] = OUT,			/* UNMAP */
+	[0x41] = OUT | IO,		/* WRITE SAME(10) */
+	[0x42] = OUT | IO,		/* UNMAP */
 	[0x43] = KEEPS,			/* READ TOC */
 	[0x46] = KEEPS,			/* GET CONFIGURATION */
 	[0x4a] = KEEPS,			/* GET EVENT STATUS NOTIFICATION */
@@ -55,16 +56,16 @@ static const u8 srpt_opcodes[256] = {
 	[0x5a] = KEEPS | IN,		/* MODE SENSE(10) */
 	[0x5e] = KEEPS | IN,		/* PERSISTENT RESERVE IN */
 	[0x5f] = OUT | RESERVES,	/* PERSISTENT RESERVE OUT */
-	[0x83] = OUT,			/* EXTENDED COPY */
+	[0x83] = OUT | IO,		/* EXTENDED COPY */
 	[0x84] = KEEPS | IN,		/* RECEIVE COPY RESULTS */
 	[0x88] = KEEPS | IN | BLOCKS,	/* READ(16) */
-	[0x89] = OUT,			/* COMPARE AND WRITE */
+	[0x89] = OUT | IO,		/* COMPARE AND WRITE */
 	[0x8a] = OUT | BLOCKS,		/* WRITE(16) */
-	[0x8e] = OUT,			/* WRITE AND VERIFY(16) */
-	[0x8f] = KEEPS,			/* VERIFY(16) */
-	[0x90] = KEEPS,			/* PRE-FETCH(16) */
-	[0x91] = KEEPS,			/* SYNCHRONIZE CACHE(16) */
-	[0x93] = OUT,			/* WRITE SAME(16) */
+	[0x8e] = OUT | IO,		/* WRITE AND VERIFY(16) */
+	[0x8f] = KEEPS | IO,		/* VERIFY(16) */
+	[0x90] = KEEPS | IO,		/* PRE-FETCH(16) */
+	[0x91] = KEEPS | IO,		/* SYNCHRONIZE CACHE(16) */
+	[0x93] = OUT | IO,		/* WRITE SAME(16) */
 	[0x95] = KEEPS | IN,		/* ZBC IN */
 	[0x9e] = IN,			/* SERVICE ACTION IN(16) */
 	[0xa0] = KEEPS | IN | CHECKS,	/* REPORT LUNS */
@@ -72,8 +73,8 @@ static const u8 srpt_opcodes[256] = {
 	[0xa4] = OUT,			/* MAINTENANCE OUT */
 	[0xa8] = KEEPS | IN | BLOCKS,	/* READ(12) */
 	[0xaa] = OUT | BLOCKS,		/* WRITE(12) */
-	[0xae] = OUT,			/* WRITE AND VERIFY(12) */
-	[0xaf] = KEEPS,			/* VERIFY(12) */
+	[0xae] = OUT | IO,		/* WRITE AND VERIFY(12) */
+	[0xaf] = KEEPS | IO,		/* VERIFY(12) */
 	[0xb7] = KEEPS,			/* READ DEFECT DATA(12) */
 };
 
@@ -95,11 +96,11 @@ static u8 srpt_cdb_traits(const u8 *cdb)
 
 	switch (cdb[8] << 8 | cdb[9]) {
 	case 0x0009:	/* READ(32) */
-		return KEEPS | IN;
+		return KEEPS | IN | IO;
 	case 0x000b:	/* WRITE(32) */
 	case 0x000c:	/* WRITE AND VERIFY(32) */
 	case 0x000d:	/* WRITE SAME(32) */
-		return OUT;
+		return OUT | IO;
 	default:
 		return 0;
 	}
@@ -118,6 +119,11 @@ bool srpt_cdb_preserves_medium(const u8 *cdb)
 bool srpt_cdb_moves_blocks(const u8 *cdb)
 {
 	return srpt_opcodes[cdb[0]] & BLOCKS;
+}
+
+bool srpt_cdb_does_io(const u8 *cdb)
+{
+	return srpt_cdb_moves_blocks(cdb) || srpt_cdb_traits(cdb) & IO;
 }
 
 bool srpt_cdb_checks_path(const u8 *cdb)

@@ -76,6 +76,7 @@ check "and has the disk" has_the_disk
 
 TPG=$SRPT/0x200601045300030b00045381300030b2/tpgt_1
 must refused unknown_target srp_login "id_ext=1,ioc_guid=1,dest=$TARGET_IP:$RDMA_PORT"
+must put "$SRPT/discovery_auth/backstore_limits" "1000 max_iops=100"
 documented > "$TMPDIR/documented"
 existing > "$TMPDIR/existing"
 check "every file and key has an ABI entry" equal "$(comm -13 "$TMPDIR"/{documented,existing})" ""

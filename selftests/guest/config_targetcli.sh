@@ -68,7 +68,7 @@ check "targetcli sets up a port target and a named one" targetcli_run << END
 /srpt/ib.$GID/luns create /backstores/fileio/disk
 /srpt/ib.$GID/acls create ${HOST#0x}
 /srpt/ib.$GID set attribute portals=$TARGET_IP:$RDMA_PORT queue_depth=100 label=rack4
-/srpt/ib.$GID/acls/ib.${HOST#0x} set attribute match=guid source=192.0.2.0/24 label=db1
+/srpt/ib.$GID/acls/ib.${HOST#0x} set attribute match=guid source=192.0.2.0/24 label=db1 max_bytes_per_sec=5368709120
 END
 TPG=$SRPT/0x$GID/tpgt_1
 must named_create 0x$NAMED "portals=$TARGET_IP:6000" pkeys=8001 service_id=1234

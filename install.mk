@@ -12,6 +12,8 @@ DKMSDIR	?= /usr/src/srpt-ng-$(VERSION)
 module_sources	:= Kbuild VERSION drivers/probes.sh \
 		   $(wildcard include/*.h drivers/*.[ch] drivers/*/*.[ch])
 installed_tools	:= $(SBINDIR)/srptctl $(UNITDIR)/srpt-ng.service \
+		   $(UNITDIR)/srpt-ng-metrics.service $(UNITDIR)/srpt-ng-metrics.timer \
+		   $(DATADIR)/srpt-ng/alerts.yml \
 		   $(DATADIR)/bash-completion/completions/srptctl \
 		   $(DATADIR)/man/man8/srptctl.8 $(DATADIR)/man/man5/srpt-ng.conf.5
 
@@ -29,6 +31,10 @@ install-tools: tools man
 	install -D $(BUILD)/tools/srptctl $(DESTDIR)$(SBINDIR)/srptctl
 	sed 's|@SBINDIR@|$(SBINDIR)|' tools/srpt-ng.service.in | \
 		install -D -m 644 /dev/stdin $(DESTDIR)$(UNITDIR)/srpt-ng.service
+	sed 's|@SBINDIR@|$(SBINDIR)|' tools/monitoring/srpt-ng-metrics.service.in | \
+		install -m 644 /dev/stdin $(DESTDIR)$(UNITDIR)/srpt-ng-metrics.service
+	install -m 644 -t $(DESTDIR)$(UNITDIR) tools/monitoring/srpt-ng-metrics.timer
+	install -D -m 644 -t $(DESTDIR)$(DATADIR)/srpt-ng tools/monitoring/alerts.yml
 	install -D -m 644 tools/srptctl.bash $(DESTDIR)$(DATADIR)/bash-completion/completions/srptctl
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/man/man8 $(BUILD)/man/srptctl.8
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/man/man5 $(BUILD)/man/srpt-ng.conf.5
@@ -46,7 +52,7 @@ uninstall: ## Remove what "make install" installed; the saved configuration stay
 		echo "DKMS still has the module. First run: dkms remove --all srpt-ng/$(VERSION)" >&2; \
 		exit 1; }
 	rm -f $(addprefix $(DESTDIR),$(installed_tools))
-	rm -rf $(DESTDIR)$(DKMSDIR)
+	rm -rf $(DESTDIR)$(DKMSDIR) $(DESTDIR)$(DATADIR)/srpt-ng
 
 deb: ## Build the Debian packages srpt-ng-dkms and srptctl into build/deb
 	@$(LAB)/setup tools/packages debian/packages

@@ -12,6 +12,8 @@ static const struct verb *const verbs[] = {
 	&verb_export,
 	&verb_unexport,
 	&verb_sessions,
+	&verb_top,
+	&verb_events,
 	&verb_disconnect,
 	&verb_save,
 	&verb_apply,

@@ -21,6 +21,9 @@ _srptctl_values()
 	GROUP)		_srptctl_column 2 alua list; _srptctl_column 1 group list ;;
 	PORT)		_srptctl_column 1 ports ;;
 	AREA)		printf '%s\n' cm login discovery tmf all ;;
+	TABLE)		printf '%s\n' disk host ;;
+	COLUMN)		printf '%s\n' name iops read write inflight latency wait backend transfer p99 \
+				errors limit ;;
 	TYPE)		printf '%s\n' block file ramdisk ;;
 	SHARING)	printf '%s\n' none uncoordinated ;;
 	*FILE*NAME)	_srptctl_column 1 backstore list ;;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "kernel/file_id.h"
+#include "kernel/limits.h"
 #include "kernel/storage.h"
 #include "kernel/tree.h"
 #include "kernel/tree_reader.h"
@@ -308,6 +309,8 @@ void tree_read_backstores(struct tree_reader *r)
 		if (strchr(*hba, '_') && !is_own_hba(*hba))
 			read_hba(r, *hba);
 	strings_free(&hbas);
+	if (!r->brief)
+		limits_read(r);
 }
 
 struct backstore *tree_linked_backstore(const struct model *model, const char *link)

@@ -46,7 +46,7 @@ void tree_attrs(struct tree_reader *r, const char *dir, const struct attr_def *t
 		__autofree char *value = NULL;
 		__autofree char *text = NULL;
 
-		if (def->flags & ATTR_NOTED)
+		if (def->flags & (ATTR_NOTED | ATTR_LIMIT))
 			continue;
 		text = tree_file(r, dir, def->file);
 		value = text ? attr_from_kernel(def, text) : NULL;

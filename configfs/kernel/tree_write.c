@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "kernel/limits.h"
 #include "kernel/log.h"
 #include "kernel/storage.h"
 #include "kernel/tree.h"
@@ -64,6 +65,8 @@ static int run_step(const struct step *step)
 		return rmdir(path) && errno != ENOTEMPTY ? -errno : 0;
 	case STEP_WRITE:
 		return sys_write(step->value, "%s", step->path);
+	case STEP_LIMIT:
+		return limits_write(step->path, step->value);
 	case STEP_LINK:
 		destination = sys_path("%s", step->value);
 		return symlink(destination, path) ? -errno : 0;

@@ -33,6 +33,8 @@ enum attr_kind {
 #define ATTR_ONE_MACHINE 0x4
 /* LIO has no such attribute, so it is one word of the backstore's alias; see kernel/tree.h. */
 #define ATTR_NOTED	0x8
+/* A limit of a backstore, which the driver keeps; see kernel/limits.h. */
+#define ATTR_LIMIT	0x100
 
 struct attr_def {
 	const char *key;		/* NULL ends a table */

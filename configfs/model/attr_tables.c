@@ -13,6 +13,9 @@
 #define TEXT(value, bytes) .kind = ATTR_TEXT, .initial = value, .max = bytes
 #define UNEXPORTED .flags = ATTR_UNEXPORTED
 #define PROBED .flags = ATTR_PROBED
+#define LIMIT(name, type, value, member, effects) {					\
+	ATTRIB(name), .kind = ATTR_NUMBER, .initial = (value), .flags = ATTR_LIMIT,	\
+	.driver = &(const struct srpt_attr)SRPT_OTHER_ATTR(name, type, value, effects) },
 
 const struct attr_def backstore_attrs[] = {
 	{ ATTRIB(block_size), .kind = ATTR_WORD, WORDS("512", "1024", "2048", "4096"), UNEXPORTED },
@@ -46,6 +49,7 @@ const struct attr_def backstore_attrs[] = {
 	{ ATTRIB(unmap_granularity), NUMBER(NULL, 0, UINT32_MAX), PROBED },
 	{ ATTRIB(unmap_granularity_alignment), NUMBER(NULL, 0, UINT32_MAX), PROBED },
 	{ ATTRIB(unmap_zeroes_data), BOOL(NULL), .flags = ATTR_PROBED | ATTR_UNEXPORTED },
+	SRPT_LIMIT_ATTRS(LIMIT)
 	{ .key = "sharing", .file = "alias", .kind = ATTR_WORD, .flags = ATTR_NOTED,
 	  WORDS("none", "uncoordinated", "failover", "cluster") },
 	{}

@@ -241,12 +241,18 @@ static void remove_group(struct planner *p, const struct backstore *b,
 
 static void remove_backstore(struct planner *p, const struct backstore *b)
 {
+	__autofree char *dir = xasprintf(CORE_DIR "/%s", b->dir);
+
 	vec_for_each(group, &b->groups)
 		if (!str_eq(group->name, DEFAULT_ALUA_GROUP))
 			remove_group(p, b, group);
 	plan_change(p, ACTION_REMOVE, "backstore %s%s", b->name,
 		    b->type == BACKSTORE_RAMDISK ? ", and the data in it" : "");
-	plan_step(p, STEP_RMDIR, NULL, CORE_DIR "/%s", b->dir);
+	/* The driver does not hear of the removal, and would keep the limits. */
+	vec_for_each(attr, &b->attrs)
+		if (attr->def->flags & ATTR_LIMIT)
+			plan_attr(p, NULL, dir, attr->def, attr->def->initial);
+	plan_step(p, STEP_RMDIR, NULL, "%s", dir);
 	plan_step(p, STEP_RMDIR_SHARED, NULL, CORE_DIR "/%.*s", (int)strcspn(b->dir, "/"), b->dir);
 }
 

@@ -40,7 +40,11 @@ void plan_attr(struct planner *p, const char *title, const char *dir, const stru
 
 	if (title)
 		plan_change(p, ACTION_CHANGE, "%s: %s = %s", title, def->key, value);
-	plan_step(p, STEP_WRITE, text, "%s/%s", dir, def->file);
+	if (def->flags & ATTR_LIMIT)
+		plan_step(p, STEP_LIMIT, NULL, "%s", dir)->value =
+			xasprintf("%s=%s", def->key, value);
+	else
+		plan_step(p, STEP_WRITE, text, "%s/%s", dir, def->file);
 }
 
 void plan_attrs(struct planner *p, const char *title, const char *dir,

@@ -17,6 +17,7 @@ enum step_op {
 	STEP_MKDIR_SHARED,		/* a parent folder, which may exist already */
 	STEP_RMDIR_SHARED,		/* a parent folder, if it is empty now */
 	STEP_WRITE,			/* @value to the file */
+	STEP_LIMIT,			/* @value, "KEY=VALUE", for the backstore at @path */
 	STEP_LINK,			/* to @value */
 	STEP_UNLINK,
 	STEP_OPEN,			/* enable a backstore, if @value still leads to @storage */

@@ -9,6 +9,7 @@
 
 #include "mock_lio.h"
 #include "model/model.h"
+#include "util/record.h"
 #include "util/sys.h"
 
 #define BACKSTORE	"core/*/*"
@@ -119,6 +120,16 @@ static bool is_linked(const char *dir)
 	return linked;
 }
 
+/* Any number will do that no other backstore has. */
+static void add_index(const char *backstore)
+{
+	struct stat st = {};
+
+	stat(backstore, &st);
+	add_dirs(backstore, "statistics statistics/scsi_dev");
+	put(backstore, "statistics/scsi_dev/indx", "%ju\n", (uintmax_t)st.st_ino);
+}
+
 int mock_mkdir(const char *path)
 {
 	if (__real_mkdir(path, 0755))
@@ -129,6 +140,7 @@ int mock_mkdir(const char *path)
 	}
 	if (is_a(BACKSTORE, path)) {
 		add_dirs(path, "attrib wwn pr alua alua/" DEFAULT_ALUA_GROUP);
+		add_index(path);
 		return put(path, "alua/" DEFAULT_ALUA_GROUP "/tg_pt_gp_id", "0\n");
 	}
 	if (is_a(TPG, path))
@@ -247,6 +259,35 @@ static int write_group(const char *lun, const char *name)
 	return put(lun, "alua_tg_pt_gp", "TG Port Alias: %s\nTG Port Group ID:\n", name);
 }
 
+/* @line is "INDEX KEY=VALUE". The list in /proc has those with a limit that is not 0. */
+static int write_limit(const char *line)
+{
+	__autofree char *given = xasprintf("index=%s", line);
+	__autofree char *proc = sys_path(PROC_DIR);
+	__autofree char *text = xstrdup("");
+	struct records list = {};
+	const struct record *change;
+	uint64_t limits[2] = {};
+
+	records_read(&list, "limits");
+	records_parse(&list, given);
+	change = &list.item[list.count - 1];
+	vec_for_each(record, &list) {
+		static const char *const keys[] = { "max_iops", "max_bytes_per_sec" };
+		bool same = record_is(record, "index", record_get(change, "index"));
+		uint64_t others[2] = {}, *values = same ? limits : others;
+
+		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+			if (record_get(record, keys[i]))
+				values[i] = record_u64(record, keys[i]);
+		if ((!same || record == change) && (values[0] || values[1]))
+			str_append(&text, "index=%s %s=%ju %s=%ju\n", record_get(record, "index"),
+				   keys[0], (uintmax_t)values[0], keys[1], (uintmax_t)values[1]);
+	}
+	records_free(&list);
+	return put(proc, "limits", "%s", text);
+}
+
 int mock_write(const char *path, const char *value)
 {
 	__autofree char *dir = parent_of(path);
@@ -261,6 +302,8 @@ int mock_write(const char *path, const char *value)
 	if (is_a(BACKSTORE "/attrib/queue_depth", path) &&
 	    strtoul(value, NULL, 10) > MAX_QUEUE_DEPTH)
 		return refuse(EINVAL);
+	if (str_eq(file, "backstore_limits"))
+		return write_limit(value);
 	if (str_eq(file, "control"))
 		return write_control(dir, value);
 	if (str_eq(file, "alua_tg_pt_gp"))

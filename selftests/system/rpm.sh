@@ -53,7 +53,8 @@ check "so has srpt-ng-dkms" same_files srpt-ng-dkms
 check "installing enables the unit" runs srptctl POSTIN 1 "systemctl --no-reload enable srpt-ng.service"
 check "and builds the module" runs srpt-ng-dkms POSTTRANS 1 "dkms install $module"
 check "an upgrade leaves the unit alone" runs srptctl PREUN 1 ""
-check "erasing disables it" runs srptctl PREUN 0 "systemctl --no-reload disable srpt-ng.service"
+check "erasing disables it" runs srptctl PREUN 0 \
+	"systemctl --no-reload disable srpt-ng.service srpt-ng-metrics.timer"
 check "and removes the module" runs srpt-ng-dkms PREUN 0 "dkms remove --all $module"
 must mkdir "$ROOT"
 check "they install into an empty root" \

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The "metrics" verb, which prints Prometheus's text format, version 0.0.4. */
-#include <inttypes.h>
+/* The "metrics" verb, which collects the state and the counters for Prometheus. */
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
 
+#include "cmd/saved.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
-#include "util/text.h"
+#include "file/store.h"
+#include "watch/exposition.h"
+#include "watch/io_metrics.h"
 
 struct metric {
 	const char *name, *key, *help;
@@ -30,42 +35,19 @@ static const struct metric pool_metrics[] = {
 	{ "pool_limit_bytes", "limit_bytes", "The size up to which the pool grows." },
 };
 
-static void declare(const char *name, const char *help)
-{
-	printf("# HELP srpt_%s %s\n# TYPE srpt_%s %s\n", name, help, name,
-	       strstr(name, "_total") ? "counter" : "gauge");
-}
-
-static void add_label(char **labels, const char *name, const char *value)
-{
-	/* The format has no \xNN, so the backslashes that printable() adds are escaped in turn. */
-	__autofree char *safe = printable(value ? value : "");
-	__autofree char *quoted = text_escape(safe, "\\\"");
-
-	str_append(labels, "%s%s=\"%s\"", *labels ? "," : "", name, quoted);
-}
-
-/* Frees @labels. */
-static void sample(const char *name, char *labels, uint64_t value)
-{
-	printf("srpt_%s{%s} %" PRIu64 "\n", name, labels, value);
-	free(labels);
-}
-
-static char *one_label(const char *name, const char *value)
-{
-	char *labels = NULL;
-
-	add_label(&labels, name, value);
-	return labels;
-}
+/* The key is the "event" of the causes that the metric has. */
+static const struct metric failure_metrics[] = {
+	{ "logins_refused_total", "refused", "Logins that the driver refused." },
+	{ "logins_failed_total", "failed", "Accepted logins that the host did not complete." },
+	{ "channels_lost_total", "lost", "Channels that ended in an error." },
+};
 
 static char *target_labels(const struct target *target)
 {
-	char *labels = one_label("target", target ? target->id : NULL);
+	char *labels = labels_of_one("target", target ? target->id : NULL);
 
-	add_label(&labels, "tpg", target ? target->tpg : NULL);
-	add_label(&labels, "target_label", target ? attrs_get(&target->attrs, "label") : NULL);
+	labels_add(&labels, "tpg", target ? target->tpg : NULL);
+	labels_add(&labels, "target_label", target ? attrs_get(&target->attrs, "label") : NULL);
 	return labels;
 }
 
@@ -75,70 +57,152 @@ static char *session_labels(const struct session *session)
 	__autofree char *host = session_host(session);
 	char *labels = target_labels(session->target);
 
-	add_label(&labels, "host", host);
+	labels_add(&labels, "host", host);
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		add_label(&labels, keys[i], record_get(session->record, keys[i]));
+		labels_add(&labels, keys[i], record_get(session->record, keys[i]));
 	return labels;
 }
 
-static void print_targets(const struct view *view)
+static void print_targets(FILE *out, const struct view *view)
 {
-	declare("target_online", "Whether the target accepts logins.");
+	metric_declare(out, "target_online", "Whether the target accepts logins.");
 	vec_for_each(target, &view->model.targets)
-		sample("target_online", target_labels(target),
-		       str_eq(target_state(target), "online"));
-	declare("target_luns", "LUNs of the target.");
+		metric_sample(out, "target_online", target_labels(target),
+			      str_eq(target_state(target), "online"));
+	metric_declare(out, "target_enabled", "Whether the target is meant to accept logins.");
 	vec_for_each(target, &view->model.targets)
-		sample("target_luns", target_labels(target), target->luns.count);
-	declare("target_sessions", "Sessions with the target.");
+		metric_sample(out, "target_enabled", target_labels(target), target->enabled);
+	metric_declare(out, "target_luns", "LUNs of the target.");
 	vec_for_each(target, &view->model.targets)
-		sample("target_sessions", target_labels(target),
-		       view_sessions_of(view, target, NULL));
+		metric_sample(out, "target_luns", target_labels(target), target->luns.count);
+	metric_declare(out, "target_sessions", "Sessions with the target.");
+	vec_for_each(target, &view->model.targets)
+		metric_sample(out, "target_sessions", target_labels(target),
+			      view_sessions_of(view, target, NULL));
 }
 
-static void print_hardware(void)
+static void print_hardware(FILE *out)
 {
 	struct rdma_ports ports = {};
 	struct records pools = {};
 
 	rdma_ports_read(&ports);
-	declare("port_active", "Whether the RDMA port is active.");
+	metric_declare(out, "port_active", "Whether the RDMA port is active.");
 	vec_for_each(port, &ports)
-		sample("port_active", one_label("port", port->name), str_eq(port->state, "active"));
+		metric_sample(out, "port_active", labels_of_one("port", port->name),
+			      str_eq(port->state, "active"));
 	rdma_ports_free(&ports);
 	records_read(&pools, "pool");
 	for (size_t i = 0; i < ARRAY_SIZE(pool_metrics); i++) {
-		declare(pool_metrics[i].name, pool_metrics[i].help);
+		metric_declare(out, pool_metrics[i].name, pool_metrics[i].help);
 		vec_for_each(pool, &pools)
-			sample(pool_metrics[i].name,
-			       one_label("device", record_get(pool, "device")),
-			       record_u64(pool, pool_metrics[i].key));
+			metric_sample(out, pool_metrics[i].name,
+				      labels_of_one("device", record_get(pool, "device")),
+				      record_u64(pool, pool_metrics[i].key));
 	}
 	records_free(&pools);
 }
 
+static void print_sessions(FILE *out, const struct view *view)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(session_metrics); i++) {
+		metric_declare(out, session_metrics[i].name, session_metrics[i].help);
+		vec_for_each(session, &view->sessions.list)
+			metric_sample(out, session_metrics[i].name, session_labels(session),
+				      record_u64(session->record, session_metrics[i].key));
+	}
+}
+
+/* A cause that has not occurred has a sample too, or increase() would miss its first time. */
+static void print_failures(FILE *out)
+{
+	struct records causes = {};
+
+	records_read(&causes, "causes");
+	for (size_t i = 0; i < ARRAY_SIZE(failure_metrics); i++) {
+		metric_declare(out, failure_metrics[i].name, failure_metrics[i].help);
+		vec_for_each(cause, &causes)
+			if (record_is(cause, "event", failure_metrics[i].key))
+				metric_sample(out, failure_metrics[i].name,
+					      labels_of_one("cause", record_get(cause, "cause")),
+					      record_u64(cause, "count"));
+	}
+	records_free(&causes);
+}
+
+static void print_plain(FILE *out, const char *name, const char *help, uint64_t value)
+{
+	metric_declare(out, name, help);
+	metric_sample(out, name, NULL, value);
+}
+
+static void print_saved(FILE *out, const struct model *live)
+{
+	struct saved saved;
+
+	saved_read(&saved, live);
+	print_plain(out, "unsaved_changes", "Whether a reboot would lose changes.",
+		    saved_differs(&saved, live));
+	print_plain(out, "saved_file_invalid", "Whether the saved configuration has errors.",
+		    !!saved.errors.count);
+	metric_declare(out, "backstore_missing", "Whether a saved backstore is not running.");
+	vec_for_each(b, &saved.kept.backstores)
+		metric_sample(out, "backstore_missing", labels_of_one("backstore", b->name),
+			      saved_is_missing(b, live));
+	saved_free(&saved);
+}
+
+static void print_metrics(FILE *out, const struct view *view, const struct stats *stats)
+{
+	print_plain(out, "up", "Whether the srpt-ng driver is loaded.",
+		    view->model.driver == DRIVER_OURS);
+	print_plain(out, "collected_timestamp_seconds", "When these metrics were collected.",
+		    time(NULL));
+	print_hardware(out);
+	print_targets(out, view);
+	print_sessions(out, view);
+	print_io_metrics(out, stats);
+	print_failures(out);
+	print_saved(out, &view->model);
+}
+
 static int show_metrics(struct view *view)
 {
-	declare("up", "Whether the srpt-ng driver is loaded.");
-	printf("srpt_up %d\n", view->model.driver == DRIVER_OURS);
-	print_hardware();
-	print_targets(view);
-	for (size_t i = 0; i < ARRAY_SIZE(session_metrics); i++) {
-		declare(session_metrics[i].name, session_metrics[i].help);
-		vec_for_each(session, &view->sessions.list)
-			sample(session_metrics[i].name, session_labels(session),
-			       record_u64(session->record, session_metrics[i].key));
-	}
-	return EXIT_OK;
+	const char *path = arg_value(view->args, "output");
+	struct strings errors = {};
+	__autofree char *text = NULL;
+	struct stats stats;
+	int error = stats_read(&stats, &view->model);
+	size_t len;
+	FILE *out;
+
+	if (error && error != -ENOENT)
+		return fail("cannot read the driver's figures: %s", strerror(-error));
+	out = path ? open_memstream(&text, &len) : stdout;
+	if (out)
+		print_metrics(out, view, &stats);
+	stats_free(&stats);
+	if (!path)
+		return EXIT_OK;
+	if (!out || fclose(out))
+		return fail("cannot collect the metrics: %s", strerror(errno));
+	return store_replace(path, text, false, &errors) ? fail_with(&errors) : EXIT_OK;
 }
 
 static int run_metrics(const struct args *args)
 {
-	return show_run(args, 0, show_metrics);
+	__autofree char *path = saved_path(NULL);
+
+	/* The backstores' settings are needed only to compare them with the file. */
+	return show_run(args, access(path, F_OK) ? 0 : VIEW_SETTINGS, show_metrics);
 }
 
 const struct verb verb_metrics = {
 	.name = "metrics",
-	.summary = "Print state and counters for Prometheus",
+	.summary = "Print state, counters and latencies for Prometheus",
+	.options = (const struct verb_option[]){
+		{ "output", "FILE", "replace this file atomically, for node_exporter", false },
+		{}
+	},
 	.run = run_metrics,
 };

@@ -49,6 +49,8 @@ extern const struct verb verb_alua_remove;
 extern const struct verb verb_alua_list;
 extern const struct verb verb_ports;
 extern const struct verb verb_metrics;
+extern const struct verb verb_top;
+extern const struct verb verb_events;
 extern const struct verb verb_doctor;
 extern const struct verb verb_selftest;
 extern const struct verb verb_rejects;

@@ -82,6 +82,16 @@ upgrade_tool()
 	quietly dpkg -i build/deb/srptctl_*.deb
 }
 
+timer_writes_metrics()
+{
+	local folder=/var/lib/prometheus/node-exporter
+
+	not systemctl -q is-enabled srpt-ng-metrics.timer && mkdir -p $folder &&
+		quietly systemctl enable --now srpt-ng-metrics.timer &&
+		wait_for 60 grep -q '^srpt_io_reads_total' $folder/srpt-ng.prom &&
+		rm $folder/srpt-ng.prom && wait_for 60 test -s $folder/srpt-ng.prom
+}
+
 second_boot()
 {
 	check "the unit stopped promptly, with a host logged in" stop_was_prompt
@@ -92,6 +102,7 @@ second_boot()
 	check "the initiator finds the other" logs_in 1 || finish
 	check "under the same identifier" equal "$(identity)" "$IDENTITY"
 	check "with its data" cmp -n 1M /root/data "$DISK"
+	check "the timer is off until it is enabled, and then keeps writing metrics" timer_writes_metrics
 
 	must ln -s vdc /dev/gone
 	check "a reload drops no session" undisturbed quietly systemctl reload srpt-ng

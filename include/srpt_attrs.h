@@ -37,7 +37,7 @@
 /* The ranges of max_iops and max_bytes_per_sec. Each may also be 0, for no limit. */
 #define SRPT_MAX_IOPS		10000000ULL
 #define SRPT_MIN_BYTE_RATE	(64ULL << 10)
-#define SRPT_MAX_BYTE_RATE	(1ULL << 40)
+#define SRPT_MAX_BYTE_RATE	(1024ULL << 30)
 
 /* What the module has to redo when an attribute changes. With none, new logins see the change. */
 enum srpt_attr_effect {

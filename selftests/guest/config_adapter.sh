@@ -11,6 +11,7 @@ declare -A OTHER=(
 	[generate_node_acls]=1 [demo_mode_write_protect]=0 [cache_dynamic_acls]=1
 	[ports]=swib0:1 [portals]=192.0.2.1:5555 [service_id]=0x200601045300030b
 	[match]=guid [source]=fe80::/64 [discoverable]=0
+	[max_iops]=1000000 [max_bytes_per_sec]=10000000000 [groups]=pool
 )
 
 # Each round changes every attribute, to the other value or back.

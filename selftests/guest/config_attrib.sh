@@ -35,6 +35,9 @@ TABLE=(
 	"acl/source|any|192.0.2.0/24 0011:2233:4455:0b01=>192.0.2.0/24,0x0011223344550b01|192.0.2.0/33"
 	"acl/source|any|fe80::/64|fe80::/129;0.0.0.0;host1;192.0.2.1,any;192.0.2.0/"
 	"acl/label|none|db1|$LONG"
+	"acl/max_iops|0|10000000|10000001;-1"
+	"acl/max_bytes_per_sec|0|1099511627776|65535;1099511627777"
+	"acl/groups|none|web db.2=>web,db.2|2nd;a/b;$LONG"
 	"acl/groups|none|web rack_4.a-1=>web,rack_4.a-1|007;web,none;a:b;g${LONG::31}"
 )
 

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # targetcli lists, saves and restores srptctl's hosts and groups.
+# lab: not debug: targetcli needs LIO's iSCSI module, which that kernel lacks
 # shellcheck disable=SC2317,SC2016
 . "$(dirname "$0")/lib/config.sh"
 . "$(dirname "$0")/lib/ctl.sh"

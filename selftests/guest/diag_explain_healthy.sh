@@ -62,6 +62,8 @@ done 3<<- END
 	sessions --json
 	ports
 	metrics
+	top --once
+	events
 	doctor
 	rejects
 	target login all
@@ -95,6 +97,14 @@ done 3<<- END
 	target remove other
 	alua remove spare second
 	backstore remove spare
+	host add web 0x0011223344550d01
+	host set web max_iops=500
+	group add pool web
+	host list
+	group list
+	group remove pool
+	host remove web
+	selftest --port swib0:1
 END
 
 check "ibsrpdm" tool_looks_healthy ibsrpdm -d /dev/infiniband/umad2

@@ -16,6 +16,10 @@
 #include "engine/lane.h"
 #include "engine/lio.h"
 
+/* The types of persistent reservation that all registrants hold. */
+#define SRPT_WRITE_EXCLUSIVE_ALL	0x07
+#define SRPT_EXCLUSIVE_ACCESS_ALL	0x08
+
 static struct srpt_cmd *to_srpt_cmd(struct se_cmd *se_cmd)
 {
 	return container_of(se_cmd, struct srpt_cmd, se_cmd);
@@ -136,6 +140,41 @@ bool srpt_lio_preempts(const struct srpt_cmd *cmd, u64 key, const struct se_node
 	}
 	rcu_read_unlock();
 	return found;
+}
+
+/*
+ * A reservation for all registrants is held by each, but LIO notes it in one registration.
+ * This moves it to that of @cmd's sender, which is about to remove all the others.
+ */
+void srpt_lio_adopt_reservation(const struct srpt_cmd *cmd)
+{
+	struct se_session *se_sess = cmd->engine->params.se_sess;
+	struct t10_pr_registration *holder, *own;
+	struct se_device *dev;
+
+	rcu_read_lock();
+	dev = srpt_lio_find_device(se_sess, cmd->iu.lun);
+	if (!dev)
+		goto unlock;
+	spin_lock(&dev->dev_reservation_lock);
+	spin_lock(&dev->t10_pr.registration_lock);
+	holder = dev->dev_pr_res_holder;
+	list_for_each_entry(own, &dev->t10_pr.registration_list, pr_reg_list) {
+		if (own->pr_reg_nacl != se_sess->se_node_acl)
+			continue;
+		if (holder && (holder->pr_res_type == SRPT_WRITE_EXCLUSIVE_ALL ||
+			       holder->pr_res_type == SRPT_EXCLUSIVE_ACCESS_ALL)) {
+			swap(own->pr_res_holder, holder->pr_res_holder);
+			swap(own->pr_res_type, holder->pr_res_type);
+			swap(own->pr_res_scope, holder->pr_res_scope);
+			dev->dev_pr_res_holder = own;
+		}
+		break;
+	}
+	spin_unlock(&dev->t10_pr.registration_lock);
+	spin_unlock(&dev->dev_reservation_lock);
+unlock:
+	rcu_read_unlock();
 }
 
 /* Whether the ACL is a registrant of any of its disks. */

@@ -24,6 +24,7 @@ bool srpt_lio_syncs_only_fua(struct se_device *dev);
 bool srpt_lio_lookup(struct se_session *se_sess, u64 lun, struct srpt_mapping *mapping);
 bool srpt_lio_still_mapped(const struct srpt_cmd *cmd, struct srpt_mapping *mapping);
 bool srpt_lio_preempts(const struct srpt_cmd *cmd, u64 key, const struct se_node_acl *se_acl);
+void srpt_lio_adopt_reservation(const struct srpt_cmd *cmd);
 
 unsigned int srpt_lio_fetch_flags(const struct srpt_cmd *cmd);
 enum srpt_lio_step srpt_lio_prepare(struct srpt_cmd *cmd);

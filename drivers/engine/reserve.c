@@ -14,7 +14,13 @@
 #include "engine/lane.h"
 #include "engine/lio.h"
 
+#define SRPT_PREEMPT		0x04
 #define SRPT_PREEMPT_AND_ABORT	0x05
+
+static u8 srpt_reserve_action(const struct srpt_cmd *cmd)
+{
+	return cmd->iu.cdb[1] & 0x1f;
+}
 
 static bool srpt_preempt_covers(const struct srpt_drain *drain, const struct srpt_cmd *cmd)
 {
@@ -53,7 +59,13 @@ static enum srpt_step_result srpt_preempt_mark_lanes(struct srpt_cmd *cmd)
 /* srpt_cmd_finished() wakes the sweep. */
 static enum srpt_step_result srpt_reserve_execute(struct srpt_cmd *cmd)
 {
+	u8 action = srpt_reserve_action(cmd);
 	bool executing;
+	u64 key;
+
+	if ((action == SRPT_PREEMPT || action == SRPT_PREEMPT_AND_ABORT) &&
+	    srpt_preempt_key(cmd, &key) && !key)
+		srpt_lio_adopt_reservation(cmd);
 
 	mutex_lock(&cmd->engine->lock);
 	executing = !cmd->abort && srpt_cmd_execute(cmd);
@@ -112,7 +124,7 @@ static const srpt_step srpt_preempt_steps[] = {
 /* Called under the engine's lock, when the command has its data. */
 void srpt_reserve_start(struct srpt_cmd *cmd)
 {
-	bool aborts = (cmd->iu.cdb[1] & 0x1f) == SRPT_PREEMPT_AND_ABORT;
+	bool aborts = srpt_reserve_action(cmd) == SRPT_PREEMPT_AND_ABORT;
 
 	cmd->sweeping = true;
 	cmd->sweep.disk = cmd->lane->disk;

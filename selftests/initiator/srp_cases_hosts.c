@@ -242,6 +242,26 @@ TEST_F(hosts, a_preemption_spares_other_registrants_and_a_refused_one_everybody)
 	expect_good(await(ch, write));
 }
 
+TEST_F(hosts, any_registrant_takes_over_a_reservation_of_all)
+{
+	struct channel *a = rig_host(HOST_A);
+
+	for (u8 action = PR_PREEMPT; action <= PR_PREEMPT_AND_ABORT; action++) {
+		struct channel *b = register_both(a, LUN_RAM, 0);
+		struct iu *reserve = reserve_out(a, LUN_RAM, PR_RESERVE, KEY_A, 0);
+
+		/* The CDB's type: exclusive access, all registrants. */
+		reserve->bytes[32 + 2] = 8;
+		expect_good(exchange(a, reserve));
+		expect_good(exchange(b, reserve_out(b, LUN_RAM, action, KEY_B, 0)));
+		ASSERT_EQ(exchange(a, reserve_out(a, LUN_RAM, PR_RESERVE, KEY_A, 0)).status,
+			  CONFLICT);
+		expect_good(exchange(a, reserve_out(a, LUN_RAM, PR_REGISTER, 0, KEY_A)));
+		expect_good(exchange(b, reserve_out(b, LUN_RAM, PR_CLEAR, KEY_B, 0)));
+		channel_close(b);
+	}
+}
+
 TEST_F(hosts, CLEAR_TASK_SET_ends_a_write_that_waits_for_its_data)
 {
 	manage(&data_fetch, CLEAR_TASK_SET);

@@ -35,7 +35,7 @@ struct iu *transfer(struct channel *ch, u8 lun, enum direction dir, u32 lba, u32
 /* A CMD that carries its data. */
 struct iu *immediate(struct channel *ch, u8 lun, struct cdb cdb, const u8 *data, u32 len);
 /* A PERSISTENT RESERVE OUT, of the type "write exclusive, registrants only". */
-enum { PR_RESERVE = 1, PR_CLEAR = 3, PR_PREEMPT_AND_ABORT = 5, PR_REGISTER = 6 };
+enum { PR_RESERVE = 1, PR_CLEAR = 3, PR_PREEMPT = 4, PR_PREEMPT_AND_ABORT = 5, PR_REGISTER = 6 };
 struct iu *reserve_out(struct channel *ch, u8 lun, u8 action, u64 key, u64 other_key);
 /* A COMPARE AND WRITE that takes the counter in block @lba from @from to @to. */
 struct iu *compare_and_write(struct channel *ch, u8 lun, u32 lba, u32 from, u32 to);

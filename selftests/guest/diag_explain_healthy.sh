@@ -104,7 +104,6 @@ done 3<<- END
 	group list
 	group remove pool
 	host remove web
-	selftest --port swib0:1
 END
 
 check "ibsrpdm" tool_looks_healthy ibsrpdm -d /dev/infiniband/umad2
@@ -113,6 +112,8 @@ check "rdma link" tool_looks_healthy rdma link show swib0/1
 check "but not the second cable, which has no subnet manager" \
 	contains "$(ibstat swib0 2 | srptctl explain)" '[no-subnet-manager]'
 check "the kernel log with a host logged in" tool_looks_healthy klog
+# The reset that it makes is in the log, so it comes after that check.
+must verb selftest --port swib0:1
 must verb disconnect client
 must srp_logout
 must verb unexport "$TMPDIR/disk.img"

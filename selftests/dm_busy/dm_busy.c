@@ -64,12 +64,18 @@ static int busy_map(struct dm_target *target, struct bio *bio)
 {
 	struct busy *busy = target->private;
 
-	busy_count(busy, 1);
-	if (busy->spins)
+	if (busy->spins) {
+		/* Submitters that are held at once are then on different CPUs. */
+		preempt_disable();
+		busy_count(busy, 1);
 		udelay(busy->usecs);
-	else
+		busy_count(busy, -1);
+		preempt_enable();
+	} else {
+		busy_count(busy, 1);
 		usleep_range(busy->usecs, busy->usecs + 1);
-	busy_count(busy, -1);
+		busy_count(busy, -1);
+	}
 	bio_set_dev(bio, busy->dev->bdev);
 	return DM_MAPIO_REMAPPED;
 }

@@ -246,7 +246,7 @@ TEST_F(hosts, any_registrant_takes_over_a_reservation_of_all)
 {
 	struct channel *a = rig_host(HOST_A);
 
-	for (u8 action = PR_PREEMPT; action <= PR_PREEMPT_AND_ABORT; action++) {
+	for (int action = PR_PREEMPT; action <= PR_PREEMPT_AND_ABORT; action++) {
 		struct channel *b = register_both(a, LUN_RAM, 0);
 		struct iu *reserve = reserve_out(a, LUN_RAM, PR_RESERVE, KEY_A, 0);
 

@@ -9,12 +9,14 @@
 # shellcheck source=selftests/guest/lib/scripted.sh
 . "$(dirname "$0")/lib/scripted.sh"
 
-# slub_debug knows where each live object was allocated.
+# slub_debug knows where each live object was allocated. One is kept on purpose for each
+# listed event, and for each host's figures on a disk.
 count_objects()
 {
 	put /proc/sys/vm/drop_caches 2 && wait_for 30 srpt_count_is 0 channels &&
 		OBJECTS=$(awk '/^ *[0-9]+ / { count = $1 } /\[ib_srpt\]/ { sum += count; count = 0 }
-			       END { print sum + 0 }' /sys/kernel/debug/slab/{kmalloc-*,srpt_cmd}/alloc_traces)
+			       END { print sum + 0 }' /sys/kernel/debug/slab/{kmalloc-*,srpt_cmd}/alloc_traces) &&
+		OBJECTS=$((OBJECTS - $(cat /proc/driver/ib_srpt/{events,stats} | wc -l)))
 }
 
 # The two hosts outlive their sessions, with their counters.

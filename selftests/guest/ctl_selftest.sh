@@ -30,7 +30,7 @@ signal_all()
 {
 	local job
 
-	read -r job _ < "/proc/$VERB/task/$VERB/children"
+	read -r job _ < <(pgrep -d " " -P "$VERB")
 	kill "-$1" "$VERB" "$job"
 }
 
@@ -67,7 +67,6 @@ must ctl_begin
 must rxe_up
 check "soft-RoCE passes on a machine that has loaded nothing" \
 	eval 'selftest_exits 0 && said "rxe0:1 (roce): passed" max_it_iu= "1 of 1 active port passed"'
-echo "$OUT" > /run/lab/sample-selftest.txt
 check "and the driver can be unloaded again" rmmod ib_srpt
 check "no file was made" matches 0 "$CONF* /var/lib/srpt-ng/*"
 

@@ -31,7 +31,13 @@ signal_all()
 	local job
 
 	read -r job _ < <(pgrep -d " " -P "$VERB")
-	kill "-$1" "$VERB" "$job"
+	kill "-$1" "$job" "$VERB"
+}
+
+# Stopped first, or one would start to clean up when it sees the other die.
+kill_all()
+{
+	signal_all STOP && signal_all KILL
 }
 
 is_not_discovered()
@@ -119,7 +125,7 @@ must selftest_ends 137
 check "it cleans up when the verb alone is killed" wait_for 60 unchanged
 
 must selftest_start swib0:1
-must signal_all KILL
+must kill_all
 must selftest_ends 137
 check "when all of it is killed, what is left is not saved" is_not_saved
 check "and the next run removes it" \
@@ -127,7 +133,7 @@ check "and the next run removes it" \
 check "the disk that was in use has its data" holds_block "$TMPDIR/block"
 
 must selftest_start swib0:1
-must signal_all KILL
+must kill_all
 must selftest_ends 137
 check "clear removes it too" eval 'ctl clear --yes && test ! -e $SRPT && backstores_are'
 finish

@@ -6,11 +6,11 @@ ib_srpt-y := $(addprefix drivers/, main.o trace.o compat.o \
 	$(addprefix configfs/, fabric.o target.o acl.o value.o limits.o) \
 	$(addprefix target/, target.o state.o acl.o host.o origin.o local_addr.o reconcile.o) \
 	$(addprefix login/, channel.o login.o request.o session.o quota.o cm_ib.o cm_rdma.o \
-		session_events.o session_host.o) \
+		capacity.o session_events.o session_host.o) \
 	$(addprefix hw/, device.o discovery.o traits.o) \
 	$(addprefix engine/, setup.o engine.o status.o command.o lio.o group.o \
 		disk.o lane.o admission.o worker.o budget.o drain.o sweep.o tmf.o reserve.o \
-		stats.o throttle.o disk_limits.o \
+		stats.o throttle.o disk_limits.o notice.o \
 		adapter.o sq.o rq.o pool.o) \
 	$(addprefix report/, events.o failure.o stats.o journal.o proc.o warn.o) \
 	$(addprefix wire/, login.o iu.o cdb.o dm.o names.o causes.o address.o attrs.o text.o \

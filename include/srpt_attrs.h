@@ -71,6 +71,7 @@ enum srpt_attr_effect {
 	NUMBER(srp_max_rdma_size, 65536, 65536, SRPT_MAX_TRANSFER_BYTES, SRPT_REDO_DISCOVERY) \
 	NUMBER(srp_max_rsp_size, 256, 40, 1024, 0)					\
 	NUMBER(srp_sq_size, 4096, SRPT_MIN_SQ_SIZE, 65535, 0)				\
+	NUMBER(drained, 0, 0, 1, 0)							\
 	NUMBER(use_srq, 0, 0, 1, 0)							\
 	NUMBER(demo_mode_write_protect, 1, 0, 1, SRPT_REDO_PROTECTION)			\
 	NUMBER(cache_dynamic_acls, 0, 0, 1, 0)						\

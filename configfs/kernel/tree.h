@@ -17,9 +17,11 @@
 /*
  * LIO shows only the path of the file that it has open. So a file's ID is noted in
  * the backstore's alias too, which lasts exactly as long as the open file. So is
- * the backstore's sharing. This returns the text for the alias.
+ * the backstore's sharing, and the name of @b if it has been renamed. This returns
+ * the text for the alias.
  */
-char *tree_alias(bool marked, const char *device_id, const char *sharing);
+char *tree_alias(const struct backstore *b, bool marked, const char *device_id,
+		 const char *sharing);
 /*
  * Notes the IDs of @live's files where that is still to do: for those that another
  * program opened, and those that @wanted knows by another ID.

@@ -16,6 +16,7 @@
 #include "util/sys.h"
 
 #define PRODUCT_ALIAS_BYTES	15
+#define NAME_NOTE		"name="
 #define SHARING_NOTE		"sharing="
 
 /*
@@ -130,7 +131,8 @@ static void find_defaults(struct tree_reader *r, const char *dir, struct backsto
 		{ "pi_prot_type", "attrib/hw_pi_prot_type" },
 		{ "queue_depth", "attrib/hw_queue_depth" },
 	};
-	__autofree char *alias = xstrndup(basename(dir), PRODUCT_ALIAS_BYTES);
+	__autofree char *alias = xstrndup(b->renamed ? b->name : basename(dir),
+					  PRODUCT_ALIAS_BYTES);
 
 	for (size_t i = 0; i < ARRAY_SIZE(from_hardware); i++) {
 		__autofree char *value = tree_file(r, dir, from_hardware[i][1]);
@@ -201,7 +203,8 @@ static void read_settings(struct tree_reader *r, const char *dir, struct backsto
 	read_alua_groups(r, dir, b);
 }
 
-char *tree_alias(bool marked, const char *device_id, const char *sharing)
+char *tree_alias(const struct backstore *b, bool marked, const char *device_id,
+		 const char *sharing)
 {
 	char *text = xstrdup(marked ? OWN_ALIAS : "");
 
@@ -209,6 +212,8 @@ char *tree_alias(bool marked, const char *device_id, const char *sharing)
 		str_append(&text, "%s%s", *text ? " " : "", device_id);
 	if (sharing)
 		str_append(&text, "%s" SHARING_NOTE "%s", *text ? " " : "", sharing);
+	if (b->renamed)
+		str_append(&text, "%s" NAME_NOTE "%s", *text ? " " : "", b->name);
 	str_append(&text, "\n");
 	return text;
 }
@@ -228,11 +233,18 @@ static void identify_file(struct backstore *b, const char *noted)
 		b->storage = (struct storage){};
 }
 
-static void read_alias(struct tree_reader *r, const char *dir, struct backstore *b)
+static char *noted_name(const char *alias)
+{
+	bool marked = alias && str_after(alias, OWN_ALIAS);
+	const char *note = marked ? strstr(alias, " " NAME_NOTE) : NULL;
+	const char *name = note ? str_after(note, " " NAME_NOTE) : NULL;
+
+	return name ? xstrndup(name, strcspn(name, " ")) : NULL;
+}
+
+static void read_alias(const char *alias, struct backstore *b)
 {
 	bool is_file = b->type == BACKSTORE_FILE && b->path && !b->incomplete;
-	bool needed = is_file || !b->marked || !r->brief;
-	__autofree char *alias = needed ? tree_file(r, dir, "alias") : NULL;
 	struct strings words = {};
 	const char *noted = NULL;
 
@@ -261,9 +273,13 @@ static void read_backstore(struct tree_reader *r, const char *hba, const char *n
 	__autofree char *enable = tree_file(r, dir, "enable");
 	__autofree char *info = tree_file(r, dir, "info");
 	__autofree char *longer = second_name(hba, name);
-	struct backstore *b = backstore_add(r->model, name);
+	__autofree char *alias = tree_file(r, dir, "alias");
+	__autofree char *new_name = noted_name(alias);
+	struct backstore *b = backstore_add(r->model, new_name ?: name);
 
-	if (!b)
+	if (b)
+		b->renamed = new_name;
+	else
 		b = backstore_add(r->model, longer);
 	if (!b) {
 		error_add(r->errors, "%s repeats the name of another backstore; rename one", dir);
@@ -274,7 +290,7 @@ static void read_backstore(struct tree_reader *r, const char *hba, const char *n
 	b->incomplete = !str_eq(enable, "1");
 	b->marked = is_own_hba(hba);
 	parse_info(b, info ? info : "");
-	read_alias(r, dir, b);
+	read_alias(alias, b);
 	if (b->type != BACKSTORE_EXTERNAL)
 		read_settings(r, dir, b);
 }
@@ -317,9 +333,12 @@ struct backstore *tree_linked_backstore(const struct model *model, const char *l
 {
 	const char *core = strstr(link, "/core/");
 	const char *dir = core ? core + strlen("/core/") : link;
-	__autofree char *hba = xstrndup(dir, strcspn(dir, "/"));
-	__autofree char *longer = second_name(hba, basename(dir));
 	struct backstore *b = backstore_find(model, basename(dir));
 
-	return b && str_eq(b->dir, dir) ? b : backstore_find(model, longer);
+	if (b && str_eq(b->dir, dir))
+		return b;
+	vec_for_each(other, &model->backstores)
+		if (str_eq(other->dir, dir))
+			return other;
+	return NULL;
 }

@@ -167,6 +167,22 @@ static void read_acl(struct tree_reader *r, const char *tpg_dir, const char *nam
 	strings_free(&names);
 }
 
+static void read_resized(struct tree_reader *r, const char *tpg_dir, struct target *target)
+{
+	__autofree char *text = tree_file(r, tpg_dir, "resized_luns");
+	struct strings numbers = {};
+
+	target->lists_resized = text;
+	strings_split(&numbers, text ?: "", "\n");
+	vec_for_each(number, &numbers) {
+		struct lun *lun = lun_find(target, strtoull(*number, NULL, 10));
+
+		if (lun)
+			lun->resized = true;
+	}
+	strings_free(&numbers);
+}
+
 static void read_tpg(struct tree_reader *r, struct target *target)
 {
 	__autofree char *dir = xasprintf(FABRIC_DIR "/%s", target->dir);
@@ -182,6 +198,7 @@ static void read_tpg(struct tree_reader *r, struct target *target)
 	vec_for_each(name, &names)
 		read_lun(r, dir, *name, target);
 	strings_free(&names);
+	read_resized(r, dir, target);
 	tree_list(r, &names, DT_DIR, "%s/acls", dir);
 	vec_for_each(name, &names)
 		read_acl(r, dir, *name, target);

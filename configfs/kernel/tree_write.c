@@ -157,7 +157,8 @@ static int roll_back(const struct model *earlier, struct strings *errors)
 	if (!err && run_steps(&plan, NULL, NULL, errors) < plan.steps.count)
 		err = -1;
 	vec_for_each(backstore, &wanted.backstores) {
-		const struct backstore *twin = backstore_find(&now, backstore->name);
+		const struct backstore *twin = backstore_find(&now, backstore->name) ?:
+					       plan_old_name(&now, &wanted, backstore);
 
 		if (backstore->type == BACKSTORE_RAMDISK &&
 		    (!twin || twin->incomplete || twin->size_bytes != backstore->size_bytes))
@@ -234,7 +235,7 @@ void tree_note_files(struct model *live, const struct model *wanted)
 		if (!b->storage.inode || !id || !backstore_is_ours(b) || b->other_fabric ||
 		    (b->id_noted && str_eq(id, b->device_id)))
 			continue;
-		alias = tree_alias(b->marked, id, sharing_of(b));
+		alias = tree_alias(b, b->marked, id, sharing_of(b));
 		/* Without the note, only a later replacement of the file goes unnoticed. */
 		b->id_noted = !sys_write(alias, CORE_DIR "/%s/alias", b->dir);
 		if (id != b->device_id)

@@ -260,11 +260,17 @@ bool target_is_open(const struct target *target)
 	return attrs_get(&target->attrs, "generate_node_acls");
 }
 
+bool target_is_drained(const struct target *target)
+{
+	return attrs_get(&target->attrs, "drained");
+}
+
 static void target_copy(struct target *copy, const struct target *target)
 {
 	copy->id = xstrdup(target->id);
 	copy->tpg = xstrdup(target->tpg);
 	copy->enabled = target->enabled;
+	copy->lists_resized = target->lists_resized;
 	copy->line = target->line;
 	copy->dir = xstrdup(target->dir);
 	copy->state = xstrdup(target->state);
@@ -437,6 +443,22 @@ void backstore_copy(struct backstore *copy, const struct backstore *backstore)
 		twin->name = xstrdup(group->name);
 		attrs_copy(&twin->attrs, &group->attrs);
 	}
+}
+
+struct backstore *backstore_rename(struct model *model, const char *old_name, const char *name)
+{
+	struct backstore *b = backstore_find(model, old_name), moved = *b;
+
+	vec_for_each(target, &model->targets)
+		vec_for_each(lun, &target->luns)
+			if (str_eq(lun->backstore, moved.name))
+				str_set(&lun->backstore, name);
+	vec_remove(&model->backstores, b);
+	b = insert(&model->backstores, name, compare_name);
+	*b = moved;
+	str_set(&b->name, name);
+	b->renamed = b->dir && !str_eq(basename(b->dir), name);
+	return b;
 }
 
 void backstore_remove(struct model *model, struct backstore *backstore)

@@ -60,6 +60,7 @@ struct backstore {
 
 	char *dir;			/* live: "iblock_0/disk0" */
 	struct attrs initial;		/* live: the defaults that LIO took from the device */
+	bool renamed;			/* live: @dir has another name; see kernel/tree.h */
 	bool incomplete;		/* live: never enabled */
 	bool stale;			/* live: @path is no longer the file that LIO has open */
 	bool id_noted;			/* live: @device_id is from its alias; see kernel/tree.h */
@@ -74,6 +75,7 @@ struct lun {
 	char *alua_group;		/* NULL for the default group */
 	unsigned int line;
 	char *dir, *link;		/* live */
+	bool resized;			/* live: the hosts have not been told of its new size */
 };
 
 /* One of the target's LUNs, as one host sees it. */
@@ -107,6 +109,7 @@ struct target {
 	unsigned int line;
 	char *dir;			/* live: "<any spelling of @id>/<@tpg>" */
 	char *state;			/* live: NULL under the in-tree driver */
+	bool lists_resized;		/* live: the driver has the file "resized_luns" */
 	struct strings login_info;	/* live */
 };
 
@@ -151,6 +154,8 @@ struct backstore *backstore_find(const struct model *model, const char *name);
 struct backstore *backstore_add(struct model *model, const char *name);
 /* Overwrites @copy, which must be empty or valid. */
 void backstore_copy(struct backstore *copy, const struct backstore *backstore);
+/* Renames a running backstore, and its LUNs with it. @name must be free. */
+struct backstore *backstore_rename(struct model *model, const char *old_name, const char *name);
 /* Each *_remove() also removes what refers to the object. */
 void backstore_remove(struct model *model, struct backstore *backstore);
 
@@ -165,6 +170,7 @@ void target_remove(struct model *model, struct target *target);
 char *target_title(const struct target *target);
 /* Whether it gives every LUN to hosts that have no ACL. */
 bool target_is_open(const struct target *target);
+bool target_is_drained(const struct target *target);
 
 struct lun *lun_find(const struct target *target, uint64_t number);
 struct lun *lun_find_backstore(const struct target *target, const char *backstore);

@@ -187,7 +187,7 @@ bool group_is_whole(const struct acl *group)
 	__autofree char *id = name && group_name_is_valid(name) ? group_id(name) : NULL;
 
 	return str_eq(id, group->id) && str_eq(attrs_get(&group->attrs, "match"), "source") &&
-	       group->attrs.count == 2;
+	       !attrs_get(&group->attrs, "source");
 }
 
 static int compare_labels(const void *left, const void *right)

@@ -59,7 +59,7 @@ struct acl *acl_admit(struct target *target, const struct acl *port);
 struct acl *group_find(const struct target *target, const char *name);
 /* Finds the group, or adds it with no mappings. */
 struct acl *group_add(struct target *target, const char *name);
-/* Whether the ACL is all that group_add() makes; an interrupted run can leave less. */
+/* Whether the ACL is named and closed as by group_add(); an interrupted run can leave less. */
 bool group_is_whole(const struct acl *group);
 
 /* A target's labelled ACLs, by host and in order of the hosts' names. */

@@ -122,7 +122,7 @@ static void check_backstore(struct checker *c, const struct backstore *b)
 	if (mistake)
 		reject_backstore(c, b, "%s", mistake);
 	check_alua_groups(c, b);
-	if (!b->dir && !name_is_valid(b->name))
+	if ((!b->dir || b->renamed) && !name_is_valid(b->name))
 		reject_backstore(c, b, "bad name; " NAME_RULE);
 	if (!b->dir)
 		check_options(c, b);

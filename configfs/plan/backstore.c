@@ -16,8 +16,7 @@ static uint64_t ramdisk_pages(const struct backstore *b)
 	return (b->size_bytes + page - 1) / page;
 }
 
-/* Whether the two agree in every setting that LIO cannot change once it has opened the storage. */
-static bool same_storage(const struct backstore *from, const struct backstore *to)
+bool plan_same_storage(const struct backstore *from, const struct backstore *to)
 {
 	if (from->type != to->type || from->incomplete != to->incomplete)
 		return false;
@@ -91,6 +90,13 @@ static bool is_resized(const struct backstore *from, const struct backstore *to)
 	       from->size_bytes != to->size_bytes;
 }
 
+bool plan_resizes(const struct planner *p, const char *backstore)
+{
+	const struct backstore *from = backstore_find(p->from, backstore);
+
+	return from && is_resized(from, backstore_find(p->to, backstore));
+}
+
 /* The wanted backstore that has the storage of @from, under any name, or NULL. */
 static const struct backstore *heir(const struct planner *p, const struct backstore *from)
 {
@@ -108,7 +114,7 @@ static enum fate decide(const struct planner *p, const struct backstore *from,
 		return FATE_KEEP;
 	if (!to)
 		return heir(p, from) ? FATE_REMOVE_FIRST : FATE_REMOVE_LAST;
-	if (!same_storage(from, to))
+	if (!plan_same_storage(from, to))
 		return FATE_REMOVE_FIRST;
 	return settings_change(from, to, ATTR_UNEXPORTED) ? FATE_DETACH : FATE_KEEP;
 }
@@ -117,7 +123,7 @@ int plan_check_ownership(const struct model *from_model, const struct model *to_
 			 const struct backstore *to, struct strings *errors)
 {
 	const struct backstore *from = backstore_find(from_model, to->name);
-	bool replaced = from && !same_storage(from, to);
+	bool replaced = from && !plan_same_storage(from, to);
 
 	if (from && from->other_fabric && (replaced || settings_change(from, to, 0) ||
 					   groups_change(from, to) || is_resized(from, to)))
@@ -192,16 +198,30 @@ static uint32_t hba_number(const char *name)
 	return FIRST_OWN_HBA + hash % FIRST_OWN_HBA;
 }
 
+/* A backstore that was renamed still has the folder of its old name. */
+static char *new_dir(const struct planner *p, const struct backstore *b)
+{
+	for (uint32_t hba = hba_number(b->name);; hba++) {
+		char *dir = xasprintf("%s%" PRIu32 "/%s", backstore_plugin(b->type), hba, b->name);
+		bool taken = false;
+
+		vec_for_each(other, &p->from->backstores)
+			taken |= other->renamed && str_eq(other->dir, dir);
+		if (!taken)
+			return dir;
+		free(dir);
+	}
+}
+
 char *plan_backstore_dir(const struct planner *p, const char *backstore)
 {
 	const struct backstore *b = survivor(p, backstore);
+	__autofree char *dir = NULL;
 
 	if (!b)
 		b = backstore_find(p->to, backstore);
-	if (b->dir)
-		return xasprintf(CORE_DIR "/%s", b->dir);
-	return xasprintf(CORE_DIR "/%s%" PRIu32 "/%s", backstore_plugin(b->type),
-			 hba_number(b->name), b->name);
+	dir = b->dir ? xstrdup(b->dir) : new_dir(p, b);
+	return xasprintf(CORE_DIR "/%s", dir);
 }
 
 static bool is_used(const struct model *model, const char *backstore)
@@ -227,7 +247,7 @@ void plan_adopt_backstores(struct planner *p)
 		if (to && plan_fate(p, from->name) == FATE_KEEP && is_used(p->to, from->name))
 			continue;
 		plan_change(p, ACTION_CHANGE, "backstore %s: take it over", from->name);
-		alias = tree_alias(true, from->device_id, sharing_of(from));
+		alias = tree_alias(from, true, from->device_id, sharing_of(from));
 		plan_step(p, STEP_WRITE, alias, CORE_DIR "/%s/alias", from->dir);
 	}
 }
@@ -314,7 +334,7 @@ static char *control_text(const struct backstore *b)
 static void make_backstore(struct planner *p, const char *dir, const struct backstore *b)
 {
 	__autofree char *control = control_text(b);
-	__autofree char *alias = tree_alias(true, b->device_id, NULL);
+	__autofree char *alias = tree_alias(b, true, b->device_id, NULL);
 	__autofree char *size = size_format(b->size_bytes);
 
 	plan_change(p, ACTION_ADD, "backstore %s: %s %s", b->name, backstore_type_name(b->type),
@@ -325,7 +345,7 @@ static void make_backstore(struct planner *p, const char *dir, const struct back
 	/* This is where targetcli looks for the path. */
 	if (b->path)
 		plan_step(p, STEP_WRITE, b->path, "%s/udev_path", dir);
-	if (b->storage.inode && b->device_id)
+	if ((b->storage.inode && b->device_id) || b->renamed)
 		plan_step(p, STEP_WRITE, alias, "%s/alias", dir);
 	/*
 	 * The serial comes before "enable", so that the disk never exists under
@@ -398,8 +418,8 @@ static void note_sharing(struct planner *p, const char *dir, const struct backst
 			 const struct backstore *to)
 {
 	const char *new_id = to->storage.inode ? to->device_id : NULL;
-	__autofree char *alias = tree_alias(true, from->dir ? from->device_id : new_id,
-					    sharing_of(to));
+	__autofree char *alias = tree_alias(from->dir ? from : to, true,
+					    from->dir ? from->device_id : new_id, sharing_of(to));
 
 	plan_change(p, ACTION_CHANGE, "backstore %s: sharing = %s", to->name,
 		    sharing_of(to) ?: "(not given)");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Finds the logged-in hosts that each of a plan's harms would reach. */
 #include "kernel/session.h"
+#include "model/roster.h"
 #include "plan/harm.h"
 #include "util/sys.h"
 
@@ -49,7 +50,53 @@ static bool is_registered(const struct tally *tally, const struct acl *acl)
 	return strcasestr(tally->reservations, node) || strcasestr(tally->reservations, holder);
 }
 
-static void count_harm(struct tally *tally, const struct harm *harm,
+/* Without a label, two ports are known to be one machine's only by a GUID or address in common. */
+static bool same_machine(const struct session *a, const struct session *b)
+{
+	const char *peer = record_get(a->record, "peer");
+	struct id128 one, other;
+
+	if (a->acl && b->acl && acl_label(a->acl) && str_eq(acl_label(a->acl), acl_label(b->acl)))
+		return true;
+	return (peer && record_is(b->record, "peer", peer)) ||
+	       (id_parse(record_get(a->record, "initiator") ?: "", &one) &&
+		id_parse(record_get(b->record, "initiator") ?: "", &other) && one.low == other.low);
+}
+
+static bool goes_on_serving(const struct plan *plan, const struct session *session)
+{
+	if (!session->target || target_is_drained(session->target) ||
+	    record_is(session->record, "state", "closing"))
+		return false;
+	vec_for_each(harm, &plan->harms)
+		if (!harm->backstore && harm->target == session->target &&
+		    (harm->all_hosts || harm->acl == session->acl))
+			return false;
+	return true;
+}
+
+/* Whether the session's host keeps a path to each disk that it has through this one. */
+static bool has_other_paths(const struct plan *plan, const struct sessions *sessions,
+			    const struct session *session)
+{
+	VEC(const struct session *) others = {};
+	bool all = true;
+
+	vec_for_each(other, &sessions->list)
+		if (same_machine(session, other) && goes_on_serving(plan, other))
+			*vec_push(&others) = other;
+	vec_for_each(lun, &session->target->luns) {
+		bool reached = !session_uses(session, lun->backstore);
+
+		vec_for_each(other, &others)
+			reached |= session_uses(*other, lun->backstore);
+		all &= reached;
+	}
+	free(others.item);
+	return all;
+}
+
+static void count_harm(struct tally *tally, const struct plan *plan, const struct harm *harm,
 		       const struct sessions *sessions)
 {
 	struct strings *hosts = &tally->hosts[harm->kind];
@@ -57,7 +104,8 @@ static void count_harm(struct tally *tally, const struct harm *harm,
 	if (harm->target || !harm->backstore) {
 		vec_for_each(session, &sessions->list)
 			if (session->target == harm->target &&
-			    (harm->all_hosts || session->acl == harm->acl))
+			    (harm->all_hosts || session->acl == harm->acl) &&
+			    (harm->kind != HARM_DRAIN || !has_other_paths(plan, sessions, session)))
 				add_host(hosts, session);
 		return;
 	}
@@ -90,7 +138,7 @@ void impacts_find(struct impacts *impacts, const struct plan *plan, const struct
 
 		count_harm(harm->backstore ? &disks[harm->backstore - live->backstores.item] :
 					     &targets[harm->target - live->targets.item],
-			   harm, &sessions);
+			   plan, harm, &sessions);
 	}
 	sessions_free(&sessions);
 	vec_for_each(b, &live->backstores)
@@ -100,6 +148,11 @@ void impacts_find(struct impacts *impacts, const struct plan *plan, const struct
 
 		add_impacts(impacts, &targets[target - live->targets.item], title);
 	}
+}
+
+bool impact_is_on_target(const struct impact *impact)
+{
+	return impact->kind == HARM_LOG_OUT || impact->kind == HARM_DRAIN;
 }
 
 char *impact_describe(const struct impact *impact)
@@ -114,11 +167,12 @@ char *impact_describe(const struct impact *impact)
 		[HARM_UNPROTECT] = "allow writing to read-only",
 		[HARM_UNRESERVE] = "drop a reservation on",
 		[HARM_LOG_OUT] = "close sessions of",
+		[HARM_DRAIN] = "fail the I/O that has no other path than",
 	};
 	__autofree char *hosts = strings_join(&impact->hosts, ", ");
 
 	return xasprintf("this would %s %s %s, which is in use by %s", deeds[impact->kind],
-			 impact->kind == HARM_LOG_OUT ? "target" : "disk", impact->name, hosts);
+			 impact_is_on_target(impact) ? "target" : "disk", impact->name, hosts);
 }
 
 void impacts_free(struct impacts *impacts)

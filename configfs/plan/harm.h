@@ -8,7 +8,7 @@
 /* One kind of harm to one disk or target. */
 struct impact {
 	enum harm_kind kind;
-	char *name;			/* the disk's, or for HARM_LOG_OUT the target's */
+	char *name;			/* the disk's, or if there is none the target's */
 	struct strings hosts;		/* never empty */
 };
 
@@ -21,6 +21,8 @@ struct impacts {
 void impacts_find(struct impacts *impacts, const struct plan *plan, const struct model *live);
 /* "this would shrink disk data, which is in use by web1, web2" */
 char *impact_describe(const struct impact *impact);
+/* Whether @impact->name is a target's. */
+bool impact_is_on_target(const struct impact *impact);
 void impacts_free(struct impacts *impacts);
 
 #endif

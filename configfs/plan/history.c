@@ -119,6 +119,10 @@ static bool same_storage(const struct grant *earlier, const struct grant *now)
 {
 	const struct backstore *b = now->backstore;
 
+	/* A ramdisk that was renamed and not saved comes back under its old name. */
+	if (b->type == BACKSTORE_RAMDISK && str_after(earlier->storage, "ramdisk:") &&
+	    *now->serial && str_eq(earlier->serial, now->serial))
+		return true;
 	/* Storage may have several identifiers, of which a newer kernel offers another first. */
 	return str_eq(earlier->storage, now->storage) ||
 	       (b->storage.inode &&
@@ -489,6 +493,26 @@ void history_record(struct history *history, const struct model *model)
 	}
 	take_over(history, &added);
 	offer_free(&offer);
+}
+
+void history_rename(struct history *history, const struct backstore *old, const char *name)
+{
+	struct grant disk = disk_of(old);
+	struct backstore renamed = *old;
+
+	renamed.name = (char *)name;
+	vec_for_each(earlier, &history->grants) {
+		if (!str_eq(earlier->name, old->name) || !same_disk(earlier, &disk))
+			continue;
+		str_set(&earlier->name, name);
+		if (old->type == BACKSTORE_RAMDISK || old->type == BACKSTORE_EXTERNAL) {
+			free(earlier->storage);
+			earlier->storage = storage_key(&renamed);
+		}
+		history->changed = true;
+	}
+	history_sort(history);
+	free(disk.storage);
 }
 
 void history_assume(struct history *history, const struct model *saved, const struct model *live)

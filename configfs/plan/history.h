@@ -63,6 +63,8 @@ void history_record(struct history *history, const struct model *model);
  * is new to one of @model's named hosts gets the grants of that host's earlier ports.
  */
 void history_inherit(struct history *history, const struct model *model);
+/* Notes that a backstore has a new name, by which a ramdisk is known. */
+void history_rename(struct history *history, const struct backstore *old, const char *name);
 /* Adds the grants of the disks that are @saved but not @live, where nothing is known. */
 void history_assume(struct history *history, const struct model *saved, const struct model *live);
 /* Finds each number at which @wanted would show a host another disk than it has had. */

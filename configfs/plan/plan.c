@@ -68,28 +68,40 @@ static void plan_rdma_cm_port(struct planner *p)
 			plan_harm(p, HARM_LOG_OUT, .target = target, .all_hosts = true);
 }
 
+static int plan_phases(struct planner *p, struct strings *errors)
+{
+	if (plan_decide_fates(p, errors))
+		return -1;
+	plan_adopt_backstores(p);
+	plan_free_luns(p);
+	plan_free_backstores(p);
+	plan_build_backstores(p);
+	if (p->to->rdma_cm_port)
+		plan_rdma_cm_port(p);
+	plan_build_targets(p);
+	plan_prune_targets(p);
+	if (!p->to->rdma_cm_port)
+		plan_rdma_cm_port(p);
+	plan_prune_backstores(p);
+	plan_roster(p);
+	return 0;
+}
+
 int plan_make(struct plan *plan, const struct model *from, const struct model *to,
 	      struct strings *errors)
 {
 	__autofree enum fate *fates = xzalloc(from->backstores.count * sizeof(*fates));
 	struct planner planner = { plan, from, to, fates, NULL };
+	struct model renamed = {};
+	int err;
 
 	*plan = (struct plan){};
-	if (plan_decide_fates(&planner, errors))
-		return -1;
-	plan_adopt_backstores(&planner);
-	plan_free_luns(&planner);
-	plan_free_backstores(&planner);
-	plan_build_backstores(&planner);
-	if (to->rdma_cm_port)
-		plan_rdma_cm_port(&planner);
-	plan_build_targets(&planner);
-	plan_prune_targets(&planner);
-	if (!to->rdma_cm_port)
-		plan_rdma_cm_port(&planner);
-	plan_prune_backstores(&planner);
-	plan_roster(&planner);
-	return 0;
+	plan_renames(&planner, &renamed);
+	err = plan_phases(&planner, errors);
+	if (planner.from == &renamed)
+		plan_move_harms(plan, &renamed, from);
+	model_free(&renamed);
+	return err;
 }
 
 void plan_free(struct plan *plan)

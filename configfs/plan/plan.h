@@ -55,7 +55,8 @@ enum harm_kind {
 	HARM_PROTECT,
 	HARM_UNPROTECT,
 	HARM_UNRESERVE,			/* only if @acl, or without one anybody, is registered */
-	HARM_LOG_OUT,			/* the one kind that has no @backstore */
+	HARM_LOG_OUT,			/* this and the next have no @backstore */
+	HARM_DRAIN,			/* only if a host has no other path */
 	NR_HARM_KINDS
 };
 
@@ -87,6 +88,9 @@ struct plan {
 int plan_make(struct plan *plan, const struct model *from, const struct model *to,
 	      struct strings *errors);
 void plan_free(struct plan *plan);
+/* The running backstore that becomes @wanted by a change of its name, or NULL. */
+const struct backstore *plan_old_name(const struct model *from, const struct model *to,
+				      const struct backstore *wanted);
 /* Makes the one check of plan_make() for one of @to's backstores. */
 int plan_check_ownership(const struct model *from, const struct model *to,
 			 const struct backstore *wanted, struct strings *errors);

@@ -39,7 +39,18 @@ char *plan_backstore_dir(const struct planner *p, const char *backstore);
 /* Whether an ALUA group is removed and made again, which empties it. */
 bool plan_remakes_group(const struct planner *p, const char *backstore, const char *group);
 
-/* The phases, in order. */
+/* Whether the two agree in every setting that LIO cannot change once it has opened the storage. */
+bool plan_same_storage(const struct backstore *from, const struct backstore *to);
+/* Whether a running file gets another size. */
+bool plan_resizes(const struct planner *p, const char *backstore);
+/* Makes harms that point into @renamed point into the model that it was copied from. */
+void plan_move_harms(struct plan *plan, const struct model *renamed, const struct model *from);
+
+/*
+ * The phases, in order. If the first renames anything, it puts what will then be
+ * running into @renamed, and the others start from that.
+ */
+void plan_renames(struct planner *p, struct model *renamed);
 void plan_adopt_backstores(struct planner *p);
 void plan_free_luns(struct planner *p);
 void plan_free_backstores(struct planner *p);

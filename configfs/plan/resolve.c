@@ -270,8 +270,20 @@ void resolve_for_saving(struct model *saved, const struct model *live)
 	stable_links_free(&links);
 }
 
+/* A device that has grown is no change to the configuration. */
+static void copy_resized(struct target *target, const struct model *live)
+{
+	const struct target *running = target_find(live, target->id, target->tpg);
+
+	vec_for_each(lun, &target->luns)
+		if (running && lun_find(running, lun->number))
+			lun->resized = lun_find(running, lun->number)->resized;
+}
+
 void resolve_for_comparing(struct model *saved, const struct model *live)
 {
+	vec_for_each(target, &saved->targets)
+		copy_resized(target, live);
 	vec_for_each(b, &saved->backstores) {
 		const struct backstore *running = backstore_find(live, b->name);
 		uint64_t file_bytes = 0;

@@ -190,6 +190,22 @@ static void build_lun(struct pair *t, const struct lun *lun)
 	plan_step(t->p, STEP_WRITE, group, "%s/alua_tg_pt_gp", dir);
 }
 
+/* A model that was copied from the running one still has @resized, and so leaves the LUN alone. */
+static void announce_size(struct pair *t, const struct lun *lun)
+{
+	const struct lun *old = surviving_lun(t, lun->number);
+	__autofree char *number = NULL;
+
+	if (!old || !t->from->lists_resized ||
+	    !((old->resized && !lun->resized) || plan_resizes(t->p, lun->backstore)))
+		return;
+	number = xasprintf("%" PRIu64, lun->number);
+	plan_change(t->p, ACTION_CHANGE, "%s: LUN %s: tell the hosts of its new size", t->title,
+		    number);
+	plan_step(t->p, STEP_WRITE, number, "%s/resized_luns", t->dir);
+	t->p->plan->luns_resized = true;
+}
+
 static void build_mapping(struct pair *t, const char *title, const char *acl_dir,
 			  const struct acl *from, const struct mapping *mapping)
 {
@@ -305,12 +321,15 @@ static void build_target(struct pair *t)
 	if (t->from->id) {
 		plan_attrs(t->p, t->title, t->dir, target_attrs, &t->from->attrs, &t->to->attrs);
 		note_narrowing(t, NULL, &t->to->attrs);
+		if (target_is_drained(t->to) && !target_is_drained(t->from))
+			plan_harm(t->p, HARM_DRAIN, .target = t->from, .all_hosts = true);
 	} else {
 		make_target(t);
 	}
 	vec_for_each(lun, &t->to->luns) {
 		t->p->disk = lun->backstore;
 		build_lun(t, lun);
+		announce_size(t, lun);
 	}
 	t->p->disk = NULL;
 	group_and_acl_for_each(acl, t->to)

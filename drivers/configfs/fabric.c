@@ -8,6 +8,7 @@
 
 #include "srpt.h"
 #include "target/acl.h"
+#include "login/capacity.h"
 #include "login/channel.h"
 #include "configfs/configfs.h"
 #include "login/login.h"
@@ -162,11 +163,13 @@ static void srpt_drop_tpg(struct se_portal_group *se_tpg)
 static int srpt_link_lun(struct se_portal_group *se_tpg, struct se_lun *se_lun)
 {
 	srpt_disk_link(rcu_dereference_protected(se_lun->lun_se_dev, true));
+	srpt_capacity_link(to_srpt_target(se_tpg), se_lun);
 	return 0;
 }
 
 static void srpt_unlink_lun(struct se_portal_group *se_tpg, struct se_lun *se_lun)
 {
+	srpt_capacity_unlink(to_srpt_target(se_tpg), se_lun);
 	srpt_disk_unlink(rcu_dereference_protected(se_lun->lun_se_dev, true));
 }
 

@@ -7,6 +7,7 @@
 #include "srpt.h"
 #include "target/acl.h"
 #include "configfs/configfs.h"
+#include "login/capacity.h"
 #include "login/login.h"
 #include "target/reconcile.h"
 #include "login/session.h"
@@ -171,10 +172,30 @@ static ssize_t srpt_tpg_close_session_store(struct config_item *item, const char
 }
 CONFIGFS_ATTR_WO(srpt_tpg_, close_session);
 
+static ssize_t srpt_tpg_resized_luns_show(struct config_item *item, char *page)
+{
+	return srpt_capacity_show_resized(to_srpt_target(to_tpg(item)), page);
+}
+
+static ssize_t srpt_tpg_resized_luns_store(struct config_item *item, const char *page,
+					   size_t count)
+{
+	struct srpt_target *target = to_srpt_target(to_tpg(item));
+	const struct srpt_place place = { target, NULL, "resized_luns" };
+	u64 lun;
+	int ret = kstrtou64(page, 10, &lun) ?: srpt_capacity_announce(target, lun);
+
+	if (ret && ret != -ENOMEM)
+		return srpt_bad_value(&place, page, "the number of one of its LUNs");
+	return ret ?: (ssize_t)count;
+}
+CONFIGFS_ATTR(srpt_tpg_, resized_luns);
+
 struct configfs_attribute *srpt_tpg_attrs[] = {
 	&srpt_tpg_attr_state,
 	&srpt_tpg_attr_login_info,
 	&srpt_tpg_attr_close_session,
+	&srpt_tpg_attr_resized_luns,
 	SRPT_TPG_ENABLE_ATTR,	/* last, since it may be NULL */
 	NULL,
 };

@@ -22,6 +22,7 @@
 #include "engine/lane.h"
 #include "engine/lio.h"
 #include "engine/meter.h"
+#include "engine/notice.h"
 
 static struct kmem_cache *srpt_cmd_cache;
 
@@ -155,10 +156,10 @@ static void srpt_cmd_respond_busy(struct srpt_cmd *cmd)
 	srpt_cmd_respond(cmd);
 }
 
-static void srpt_cmd_respond_illegal(struct srpt_cmd *cmd, u8 asc, u8 ascq)
+void srpt_cmd_respond_sense(struct srpt_cmd *cmd, u8 key, u8 asc, u8 ascq)
 {
 	srpt_cmd_set_status(cmd, SAM_STAT_CHECK_CONDITION);
-	scsi_build_sense_buffer(0, cmd->sense, ILLEGAL_REQUEST, asc, ascq);
+	scsi_build_sense_buffer(0, cmd->sense, key, asc, ascq);
 	cmd->result.sense_len = srpt_sense_len(cmd->sense);
 	srpt_cmd_respond(cmd);
 }
@@ -166,7 +167,7 @@ static void srpt_cmd_respond_illegal(struct srpt_cmd *cmd, u8 asc, u8 ascq)
 static void srpt_cmd_respond_invalid(struct srpt_cmd *cmd, bool with_code)
 {
 	/* INVALID FIELD IN COMMAND INFORMATION UNIT */
-	srpt_cmd_respond_illegal(cmd, 0x0e, 0x03);
+	srpt_cmd_respond_sense(cmd, ILLEGAL_REQUEST, 0x0e, 0x03);
 	cmd->result.has_code = with_code;
 	cmd->result.code = SRPT_RSP_INVALID_FIELD;
 }
@@ -263,9 +264,11 @@ static inline void srpt_cmd_join_disk(struct srpt_cmd *cmd)
 	if (unlikely(!srpt_lio_lookup(engine->params.se_sess, cmd->iu.lun, &mapping)) &&
 	    !srpt_cmd_is_scan(cmd)) {
 		/* LOGICAL UNIT NOT SUPPORTED */
-		srpt_cmd_respond_illegal(cmd, 0x25, 0x00);
+		srpt_cmd_respond_sense(cmd, ILLEGAL_REQUEST, 0x25, 0x00);
 		return;
 	}
+	if (unlikely(srpt_notices_pending(engine->params.group)) && srpt_notice_deliver(cmd))
+		return;
 	cmd->lane = srpt_lane_find(engine, mapping.disk_id) ?: srpt_lane_create(engine, &mapping);
 	if (unlikely(!cmd->lane)) {
 		srpt_cmd_respond_busy(cmd);

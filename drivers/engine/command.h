@@ -71,6 +71,7 @@ bool srpt_cmd_execute(struct srpt_cmd *cmd);
 void srpt_cmd_finished(struct srpt_cmd *cmd);
 void srpt_cmd_answer(struct srpt_cmd *cmd);
 void srpt_cmd_respond(struct srpt_cmd *cmd);
+void srpt_cmd_respond_sense(struct srpt_cmd *cmd, u8 key, u8 asc, u8 ascq);
 bool srpt_cmd_post(struct srpt_cmd *cmd);
 void srpt_cmd_wrs_completed(struct srpt_cmd *cmd);
 void srpt_cmd_abort(struct srpt_cmd *cmd, enum srpt_abort how);

@@ -6,6 +6,7 @@
 #ifndef SRPT_ENGINE_H
 #define SRPT_ENGINE_H
 
+#include <linux/xarray.h>
 #include <target/target_core_base.h>
 
 #include "srpt_wire.h"
@@ -42,6 +43,8 @@ struct srpt_engine_group {
 	u64 id;			/* never 0, never reused */
 	/* Its ACL can admit other hosts, and LIO would take them all for one registrant. */
 	bool shares_acl;
+	const u32 *drained;		/* its target's attribute */
+	struct xarray resized_luns;	/* the host's numbers of those that it must be told of */
 	/* Covers the fields below. */
 	spinlock_t lock;
 	struct list_head engines;
@@ -111,7 +114,11 @@ void srpt_engine_get_info(const struct srpt_engine *engine, struct srpt_engine_i
 void srpt_engine_add_counters(const struct srpt_engine *engine, u64 *sums);
 
 /* group.c */
-void srpt_engine_group_init(struct srpt_engine_group *group, u64 id);
+void srpt_engine_group_init(struct srpt_engine_group *group, u64 id, const u32 *drained);
+void srpt_engine_group_exit(struct srpt_engine_group *group);
+
+/* notice.c */
+int srpt_notice_resize(struct srpt_engine_group *group, u64 lun);
 
 /* lio.c */
 void srpt_lio_pass_reserves(struct se_session *from, struct se_session *to);

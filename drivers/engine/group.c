@@ -4,12 +4,19 @@
 #include "srpt.h"
 #include "engine/private.h"
 
-void srpt_engine_group_init(struct srpt_engine_group *group, u64 id)
+void srpt_engine_group_init(struct srpt_engine_group *group, u64 id, const u32 *drained)
 {
 	group->id = id;
+	group->drained = drained;
+	xa_init(&group->resized_luns);
 	group->last_rank = 0;
 	spin_lock_init(&group->lock);
 	INIT_LIST_HEAD(&group->engines);
+}
+
+void srpt_engine_group_exit(struct srpt_engine_group *group)
+{
+	xa_destroy(&group->resized_luns);
 }
 
 void srpt_engine_group_join(struct srpt_engine *engine)

@@ -93,7 +93,7 @@ static struct srpt_session *srpt_session_alloc(struct srpt_channel *channel,
 	session->charged = session->host;
 	session->charged->nr_charged++;
 	srpt_host_update_limits(session->host);
-	srpt_engine_group_init(&session->engines, ++srpt_last_session);
+	srpt_engine_group_init(&session->engines, ++srpt_last_session, &target->config.drained);
 	session->target = target;
 	session->port = request->port;
 	session->initiator = request->iu.initiator;
@@ -176,6 +176,7 @@ void srpt_session_leave(struct srpt_channel *channel)
 		list_del(&session->target_node);
 		hash_del(&session->hash_node);
 		srpt_session_leave_host(session);
+		srpt_engine_group_exit(&session->engines);
 		kfree(session);
 	}
 	/* Last, because srpt_drop_tpg() frees the target as soon as it sees 0. */

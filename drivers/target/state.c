@@ -281,6 +281,8 @@ static ssize_t srpt_show_state(const struct srpt_target *target,
 
 	if (!target->enabled)
 		return sysfs_emit(page, "disabled\n");
+	if (target->config.drained)
+		return sysfs_emit(page, "drained\n");
 	if (target->error)
 		return sysfs_emit(page, "failed: %s\n", target->failure);
 	srpt_routes_find(&routes, addrs);

@@ -33,6 +33,7 @@ void srpt_target_init(struct srpt_target *target, struct srpt_wwn *wwn, const ch
 	target->wwn = wwn;
 	strscpy(target->last_state, "disabled", sizeof(target->last_state));
 	INIT_LIST_HEAD(&target->sessions);
+	INIT_LIST_HEAD(&target->capacities);
 	/* Any name is allowed, but this copy goes into lists that spaces separate. */
 	strscpy(target->tpg_name, tpg_name, sizeof(target->tpg_name));
 	for (c = target->tpg_name; *c; c++)

@@ -47,6 +47,7 @@ struct srpt_target {
 	struct srpt_config config;
 	bool enabled;
 	struct list_head sessions;
+	struct list_head capacities;	/* of its LUNs; see login/capacity.c */
 	unsigned int nr_channels;	/* including closed ones */
 	/* Set by srpt_reconcile(): why a listener is missing. */
 	int error;

@@ -143,8 +143,10 @@ int mock_mkdir(const char *path)
 		add_index(path);
 		return put(path, "alua/" DEFAULT_ALUA_GROUP "/tg_pt_gp_id", "0\n");
 	}
-	if (is_a(TPG, path))
+	if (is_a(TPG, path)) {
 		add_dirs(path, "attrib lun acls");
+		return put(path, "resized_luns", "%s", "");
+	}
 	if (is_a(ACL, path))
 		add_dirs(path, "attrib");
 	return 0;
@@ -308,6 +310,8 @@ int mock_write(const char *path, const char *value)
 		return write_control(dir, value);
 	if (str_eq(file, "alua_tg_pt_gp"))
 		return write_group(dir, value);
+	if (str_eq(file, "resized_luns"))
+		return put(dir, file, "%s", "");
 	if (str_eq(file, "vpd_unit_serial"))
 		return put(dir, file, "T10 VPD Unit Serial Number: %s", value);
 	if (is_a(BACKSTORE "/enable", path))

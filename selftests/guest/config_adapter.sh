@@ -12,6 +12,8 @@ declare -A OTHER=(
 	[ports]=swib0:1 [portals]=192.0.2.1:5555 [service_id]=0x200601045300030b
 	[match]=guid [source]=fe80::/64 [discoverable]=0
 	[max_iops]=1000000 [max_bytes_per_sec]=10000000000 [groups]=pool
+	# With 1, the I/O that runs meanwhile would fail.
+	[drained]=0
 )
 
 # Each round changes every attribute, to the other value or back.

@@ -3,14 +3,10 @@
 # One disk behind a port target on each of two ports, under multipathd.
 # shellcheck source=selftests/guest/lib/config.sh
 . "$(dirname "$0")/lib/config.sh"
+# shellcheck source=selftests/guest/lib/multipath.sh
+. "$(dirname "$0")/lib/multipath.sh"
 
-MAP=/dev/mapper/mpatha
 PATHS=()
-
-active_paths()
-{
-	equal "$(dmsetup status mpatha | grep -o ':[0-9]* A ' | wc -l)" "$1" "active paths"
-}
 
 # survives_pull CABLE
 survives_pull()
@@ -29,7 +25,6 @@ write_block()
 must ib_up
 must opensm_start 2
 must initiator_load reconnect_delay=1 fast_io_fail_tmo=1 dev_loss_tmo=600
-must load dm_multipath dm_round_robin
 must target_load
 must backstore_ramdisk disk 4
 for port in 1 2; do
@@ -43,29 +38,10 @@ for port in 1 2; do
 	PATHS+=("$DISK")
 done
 
-cat > /etc/multipath.conf << END
-defaults {
-	user_friendly_names yes
-	find_multipaths no
-	polling_interval 1
-	max_polling_interval 2
-	uid_attribute ""
-	reservation_key 0xabc
-}
-overrides {
-	path_grouping_policy multibus
-	path_selector "round-robin 0"
-	no_path_retry queue
-}
-END
-defer rm -r /etc/multipath.conf /etc/multipath /run/udev
-multipathd -d -s &> "$TMPDIR/multipathd" &
-check "multipathd groups the two paths" wait_for 120 active_paths 2 ||
-	{ note "$(< "$TMPDIR/multipathd")"; finish; }
+check "multipathd groups the two paths" multipath_start queue || finish
 check "which are distinct target ports" not cmp -s "/sys/block/${PATHS[0]##*/}/device/vpd_pg83" \
 	"/sys/block/${PATHS[1]##*/}/device/vpd_pg83"
 
-must dmsetup mknodes mpatha
 check "mpathpersist registers" quietly mpathpersist --out --register --param-sark=0xabc $MAP
 check "on both paths" equal "$(sg_persist -n -k "${PATHS[0]}" | grep -c '^ *0xabc$')" 2 keys
 check "and reserves" quietly mpathpersist --out --reserve --param-rk=0xabc --prout-type=5 $MAP

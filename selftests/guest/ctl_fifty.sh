@@ -6,23 +6,6 @@
 . "$(dirname "$0")/lib/config.sh"
 . "$(dirname "$0")/lib/ctl.sh"
 
-write_file()
-{
-	local n
-
-	echo 'version = 1; groups = "compute"; hosts = ('
-	echo "{ name = \"here\"; ports = ($INITIATOR_IP, 0x0011223344550b02); groups = \"compute\"; },"
-	for n in {11..59}; do
-		echo "{ name = \"n$n\"; ports = (0x00112233445${n}001, 0x00112233445${n}002); groups = \"compute\"; },"
-	done
-	echo '); backstores = ('
-	printf "{ name = \"%s\"; path = \"$TMPDIR/%s\"; },\n" a a b b c c d d
-	echo '); targets = ('
-	printf "{ label = \"%s\"; portals = \"$TARGET_IP:%s\"; luns = (\"a\", \"b\", \"c\", \"d\"); acls = \"compute\"; },\n" \
-		one 5555 two 5556
-	echo ');'
-}
-
 # has_four_luns PORT-GUID: on both targets.
 has_four_luns()
 {
@@ -35,7 +18,7 @@ must ctl_begin
 must rxe_up
 must ip route replace local "$TARGET_IP" dev lab0 table local src "$INITIATOR_IP"
 must truncate -s 2M "$TMPDIR"/{a,b,c,d}
-write_file > $CONF
+"$SRPT_TOP/selftests/ctl/fifty" "$TMPDIR" "$INITIATOR_IP" "$TARGET_IP" > $CONF
 check "the file applies" ctl apply
 check "each port has its own ACL" has_four_luns 0011223344559002
 tpgs=("$SRPT"/0x*/tpgt_1)

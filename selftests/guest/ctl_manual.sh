@@ -1,7 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The manual's examples, run as they are written but for the names of adapters
-# and of the initiator's disk. What the manual shows of their output must appear.
+# The examples of the manual's first pages, and of the two man pages.
 # shellcheck disable=SC2317
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"

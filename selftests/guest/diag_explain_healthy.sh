@@ -84,6 +84,8 @@ done 3<<- END
 	alua list
 	target add other ports=swib0:1
 	target set other queue_depth=32
+	target drain other
+	target resume other
 	target disable other
 	target enable other
 	acl add other guest=0x0011223344550c01
@@ -96,7 +98,9 @@ done 3<<- END
 	lun remove other spare
 	target remove other
 	alua remove spare second
-	backstore remove spare
+	backstore resize spare
+	backstore rename spare extra
+	backstore remove extra
 	host add web 0x0011223344550d01
 	host set web max_iops=500
 	group add pool web

@@ -82,6 +82,8 @@ check "leaves no new file behind" test ! -e new
 check "output that cannot be written" eval '"$SRPTCTL" status > /dev/full 2>&1; same $? 1'
 
 check "export's plan" plans "+ backstore one: file $SRPTCTL_ROOT/one
+~ backstore one: product_id = one
+~ backstore one: emulate_tpu = 1
 + target ib0:1
 + target ib0:1: LUN 0 is one
 + target ib0:1: host web
@@ -89,6 +91,8 @@ check "export's plan" plans "+ backstore one: file $SRPTCTL_ROOT/one
 ~ target ib0:1: enable" export one --allow web=$HOST
 check "again, in another spelling" exits 0 "Nothing to change" export one --allow fe80::11:2233:4455:B01
 check "a second disk reaches only its own hosts" plans "+ backstore two: file $SRPTCTL_ROOT/two
+~ backstore two: product_id = two
+~ backstore two: emulate_tpu = 1
 + target ib0:1: LUN 1 is two
 + target ib0:1: host db
 + target ib0:1: host db: LUN 1 is two, read-only" export two --allow db=0011:2233:4455:0b02 --read-only
@@ -111,7 +115,8 @@ check "acl set" plans "~ target ib0:1: host $ODD: label = $ODD" acl set all db "
 check "a table lines up after a label that is not ASCII" exits 0 "web                    0x" acl list
 check "target disable" plans "~ target ib0:1: disable" target disable all
 check "target enable" plans "~ target ib0:1: enable" target enable all
-check "a ramdisk" plans "+ backstore mem: ramdisk 1M" backstore add mem --type ramdisk --size 1M
+check "a ramdisk" plans "+ backstore mem: ramdisk 1M
+~ backstore mem: product_id = mem" backstore add mem --type ramdisk --size 1M
 check "lun add for one host" plans "+ target ib0:1: LUN 2 is mem
 + target ib0:1: host web: LUN 2 is mem, read-write" lun add all mem --host web
 check "unexport keeps a ramdisk's data" exits 0 "The ramdisk keeps its data" unexport mem
@@ -180,7 +185,7 @@ check "clear" exits 0 "- target ib0:1" clear --yes
 check "leaves nothing" same "$(find $LIO -mindepth 1)" $LIO/core
 saved=$(< "$CONF")
 mv one away
-check "a missing file gives file, line and fix" exits 1 "$CONF:13: backstore \"one\": " check
+check "a missing file gives file, line and fix" exits 1 "$CONF:15: backstore \"one\": " check
 check "unless --offline" exits 0 "is valid" check --offline
 check "--skip-missing exits with 3" exits 3 "applied all but these backstores: one" apply --skip-missing
 check "and serves the rest" json '[.luns[].backstore]' '["two"]' lun list

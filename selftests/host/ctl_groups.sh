@@ -88,6 +88,9 @@ try "a host that is removed stays out, also if it was only saved" '
 try "what another program took from a member is saved as it is" '
 	pool && rm -r "$TPG/acls/$(acl_of $WEB2)/lun_1" "$TPG/acls/$(acl_of $DB)" && survives_reboot &&
 	has $WEB "0=a 1=b" && has $WEB2 0=a && is_out $DB && grep -q "except = . \"db\", \"web\"" "$CONF"'
+try "a setting that another program gave the group's ACL does not cost the group its LUNs" '
+	pool && acl=("$TPG"/acls/0xffffffffff677270*) && echo 500 > "${acl[0]}/attrib/max_iops" &&
+	ctl host add new $NEW --group pool && has $NEW "0=a 1=b"'
 
 # Ports.
 try "one command replaces a port, and leaves the other alone" '
@@ -119,23 +122,7 @@ try "a host's settings reach each of its ACLs, also a later one" '
 	json "[.acls[].settings.max_iops] | sort" "[0,600,600,600,600,600,600]" acl list &&
 	same "$(grep -c max_iops "$CONF")" 1'
 
-# fifty: a file by hand, as the manual advises it.
-fifty()
-{
-	local n
-
-	echo 'version = 1; groups = "pool"; hosts = ('
-	for n in {10..59}; do
-		echo "{ name = \"n$n\"; ports = (0x00112233445${n}001, 0x00112233445${n}002); groups = \"pool\"; },"
-	done
-	echo '); backstores = ('
-	printf "{ name = \"%s\"; path = \"$PWD/%s\"; },\n" a a b b c c d d
-	echo '); targets = ('
-	printf '{ id = %s; luns = ("a", "b", "c", "d"); acls = "pool"; },\n' $PORT 0x0011223344550a02
-	echo ');'
-}
-
 try "fifty hosts with two ports, on four LUNs of two targets, print in under 80 lines" '
-	fifty > "$CONF" && exits 0 "ACLs 200" check --offline && ctl check --offline --print &&
-	holds "$(wc -l <<< "$OUT") < 80"'
+	"$TOP/selftests/ctl/fifty" /srv $WEB 192.0.2.1 > "$CONF" && exits 0 "ACLs 200" check --offline &&
+	ctl check --offline --print && holds "$(wc -l <<< "$OUT") < 80"'
 finish

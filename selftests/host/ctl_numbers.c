@@ -240,7 +240,9 @@ static void act(void)
 	const char *name = ONE_OF("a", "b", "c"), *save = ONE_OF("", "--save");
 	const char *file = files[pick(FILES)];
 
-	switch (pick(20)) {
+	switch (pick(21)) {
+	case 20:
+		return srptctl("backstore rename %s %s %s", name, ONE_OF("a", "b", "c"), save);
 	case 16 ... 19:
 		return act_on_group(file, name, save);
 	case 0 ... 3:

@@ -30,6 +30,7 @@
 
 static char root[] = "/tmp/ctl_plan.XXXXXX";
 static unsigned int seed;
+static const char *prefix;		/* of the disks' names; a new one renames them */
 
 /* Each choice has a place, and a round changes only some, so that most objects survive. */
 static unsigned int choices[512], place, state;
@@ -48,7 +49,7 @@ static void add_backstore(char **text, unsigned int i, unsigned int rotation)
 	bool ramdisk = !pick(3);
 	unsigned int near = 1 + pick(2);
 
-	str_append(text, "{ name = \"d%u\"; size = %s; ", i, ONE_OF("1M", "1M", "2M"));
+	str_append(text, "{ name = \"%s%u\"; size = %s; ", prefix, i, ONE_OF("1M", "1M", "2M"));
 	if (ramdisk)
 		str_append(text, "type = \"ramdisk\"; %s", ONE_OF("", "", "nullio = true;"));
 	else
@@ -56,7 +57,7 @@ static void add_backstore(char **text, unsigned int i, unsigned int rotation)
 			   ONE_OF("", "", "buffered = true;"));
 	str_append(text, "%s", ONE_OF("", "", "vendor_id = \"A\";", "block_size = 4096;"));
 	str_append(text, "%s", ONE_OF("", "emulate_tpu = true;", "emulate_pr = false;"));
-	if (!pick(4))
+	if (pick(2))
 		str_append(text, "serial = \"%u\";", i + 1);
 	str_append(text, "alua_groups = ({ name = \"near\"; id = %u; %s },", near,
 		   ONE_OF("", "state = \"standby\";", "access_type = \"none\";"));
@@ -113,14 +114,16 @@ static void add_target(char **text, const char *name, const bool *disks, bool na
 	bool luns[LUNS];
 
 	str_append(text, "{ %s %s ", name, ONE_OF("", "", "enabled = false;"));
-	str_append(text, "%s luns = (", ONE_OF("", "queue_depth = 8;", "pkeys = (8001, 8002);"));
+	str_append(text, "%s luns = (",
+		   ONE_OF("", "queue_depth = 8;", "pkeys = (8001, 8002);", "drained = true;"));
 	for (unsigned int i = 0; i < LUNS; i++) {
 		unsigned int disk = pick(DISKS);
 		const char *group = ONE_OF("", "alua_group = \"near\";");
 
 		luns[i] = disks[disk];
 		if (luns[i])
-			str_append(text, "{ lun = %u; backstore = \"d%u\"; %s },", i, disk, group);
+			str_append(text, "{ lun = %u; backstore = \"%s%u\"; %s },", i, prefix, disk,
+				   group);
 	}
 	str_append(text, "); acls = (");
 	for (unsigned int i = 0; i < ARRAY_SIZE(hosts); i++) {
@@ -149,6 +152,7 @@ static char *next_file(void)
 	place = 0;
 	rotation = !pick(4);
 	named = pick(3);
+	prefix = ONE_OF("d", "e");
 	text = xasprintf("version = 1; %s\nbackstores = (", ONE_OF("", "rdma_cm_port = 5555;"));
 	for (unsigned int i = 0; i < DISKS; i++) {
 		place = 16 * (i + 1);

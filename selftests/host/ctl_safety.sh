@@ -219,7 +219,7 @@ try "direct I/O needs the block size of the device under the file" '
 try "a shared backstore that was changed costs only itself" '
 	give a $WEB && give b $WEB --save && store=("$PWD"/$LIO/core/*/a) &&
 	mkdir -p $LIO/iscsi/iqn/tpgt_1/lun/lun_0 && ln -s "${store[0]}" $LIO/iscsi/iqn/tpgt_1/lun/lun_0/link &&
-	echo 1 > "${store[0]}/attrib/emulate_tpu" && reboot 3 && has $WEB 1=b && finds disk-missing iscsi'
+	echo 0 > "${store[0]}/attrib/emulate_tpu" && reboot 3 && has $WEB 1=b && finds disk-missing iscsi'
 try "so does one with a setting that the kernel refuses" '
 	write "\"a\", \"b\"" "" "queue_depth = 1000000;" && exits 3 "queue_depth" apply --skip-missing &&
 	has $WEB 1=b && not compgen -G "$LIO/core/*/a" && ctl save && grep -q 1000000 "$CONF"'
@@ -230,7 +230,7 @@ try "a disk that was left out" '
 	finds disk-missing "does not exist" && exits 0 "missing: b, $PWD/b" status &&
 	json "[.missing_disks, .unsaved_changes]" "[[\"b\"],false]" status'
 try "unsaved changes" '
-	give a $WEB --save && ctl status && lacks "$OUT" unsaved && ctl backstore set a emulate_tpu=true &&
+	give a $WEB --save && ctl status && lacks "$OUT" unsaved && ctl backstore set a emulate_tpws=true &&
 	exits 0 "unsaved changes" status'
 try "a saved file that no longer applies" '
 	give a $WEB --save && echo "bogus = 1;" >> "$CONF" && finds saved-invalid bogus'

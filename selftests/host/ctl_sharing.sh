@@ -77,7 +77,7 @@ try "export turns them off on RBD, and says how to choose otherwise" '
 try "so does backstore add, with DRBD two layers down" '
 	lies_on dm-1 md0 drbd3 && exits 0 "it is on drbd3" backstore add a a && features_are 0'
 try "that is saved as one key, and comes back" '
-	lies_on rbd0 && exits 0 "" export a "${TO[@]}" --save && not grep emulate_ "$CONF" &&
+	lies_on rbd0 && exits 0 "" export a "${TO[@]}" --save && not grep -E "emulate_(pr|caw|3pc)" "$CONF" &&
 	exits 0 "Nothing to change" apply && exits 0 "" clear --yes && exits 0 "" apply &&
 	features_are 0 && sharing_is uncoordinated'
 try "sharing=none turns them on again, and ends the questions" '

@@ -4,6 +4,7 @@
 #include "cmd/sharing.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
+#include "kernel/storage.h"
 
 static int add(struct edit *edit)
 {
@@ -38,10 +39,8 @@ const struct verb verb_backstore_add = {
 		{ "type", "TYPE", "block, file or ramdisk; by default, what PATH is", false },
 		{ "size", "SIZE", "of a ramdisk, or of a file, which is created if missing",
 		  false },
-		{ "serial", "TEXT", "the unit serial; by default it is derived", false },
 		{ "read-only", NULL, "open the block device read-only", false },
-		{ "buffered", NULL, "let writes to the file wait in the page cache", false },
-		{ "async", NULL, "use asynchronous direct I/O on the file", false },
+		OPTIONS_OF_A_DISK,
 		{ "nullio", NULL, "make a ramdisk that stores nothing", false },
 		EDIT_OPTIONS
 	},
@@ -50,43 +49,14 @@ const struct verb verb_backstore_add = {
 	.run = run_add,
 };
 
-static int set_size(const struct args *args, struct backstore *b, const char *text)
-{
-	uint64_t bytes;
-
-	if (parse_size(args, text, &bytes))
-		return EXIT_USAGE;
-	if (b->type != BACKSTORE_FILE || !b->storage.inode)
-		return fail("only a file's size can be set; a block device is served at the size it has");
-	if (bytes < b->size_bytes)
-		return fail("a smaller size would cut off data; if you mean it, edit the configuration file and apply it");
-	b->size_bytes = bytes;
-	return EXIT_OK;
-}
-
 static int set(struct edit *edit)
 {
-	static const char *const other_keys[] = { "size", "serial", NULL };
 	const struct args *args = edit->args;
 	struct backstore *b = lookup_backstore(&edit->wanted, arg_operand(args, 0), false);
 	int status = b ? EXIT_OK : EXIT_FAILED;
 
-	if (b && b->type == BACKSTORE_EXTERNAL)
-		return fail("\"%s\" is a pscsi or user backstore; change it with targetcli",
-			    b->name);
-	for (size_t i = 1; !status && i < args->operands.count; i++) {
-		const char *setting = arg_operand(args, i);
-		const char *serial = str_after(setting, "serial=");
-
-		if (serial)
-			str_set(&b->serial, *serial ? serial : NULL);
-		else if (str_after(setting, "size="))
-			status = set_size(args, b, str_after(setting, "size="));
-		else
-			status = parse_setting(args, setting, backstore_attrs, other_keys,
-					       &b->attrs);
-		b->new_serial |= !!serial;
-	}
+	for (size_t i = 1; !status && i < args->operands.count; i++)
+		status = set_on_disk(args, b, arg_operand(args, i));
 	return status ?: check_sharing(args, b);
 }
 
@@ -103,6 +73,100 @@ const struct verb verb_backstore_set = {
 	.min_operands = 2,
 	.max_operands = ANY_NUMBER,
 	.run = run_set,
+};
+
+static int resize(struct edit *edit)
+{
+	struct backstore *b = lookup_backstore(&edit->wanted, arg_operand(edit->args, 0), false);
+	struct storage storage;
+	uint64_t bytes;
+
+	if (!b)
+		return EXIT_FAILED;
+	if (b->storage.inode && !storage_probe(b->path, &storage, &bytes) && bytes > b->size_bytes)
+		b->size_bytes = bytes;
+	vec_for_each(target, &edit->wanted.targets) {
+		if (!target->lists_resized)
+			return fail("the driver that is loaded cannot tell hosts of a new size; load this release's, or rescan on the hosts");
+		vec_for_each(lun, &target->luns)
+			if (str_eq(lun->backstore, b->name))
+				lun->resized = false;
+	}
+	return EXIT_OK;
+}
+
+static int run_resize(const struct args *args)
+{
+	return edit_run(args, resize, NULL);
+}
+
+const struct verb verb_backstore_resize = {
+	.name = "backstore resize",
+	.operands = "NAME",
+	.summary = "Tell the hosts that a device or file has grown",
+	.options = edit_options,
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run_resize,
+};
+
+/* A save would drop what is only in the file, together with the old name. */
+static bool has_pending_use(struct edit *edit, const char *name)
+{
+	vec_for_each(target, &edit_whole(edit)->targets) {
+		const struct lun *lun = lun_find_backstore(target, name);
+
+		if (!lun)
+			continue;
+		if (!lun->dir)
+			return true;
+		group_and_acl_for_each(acl, target) {
+			const struct mapping *mapping = mapping_find_lun(acl, lun->number);
+
+			if (mapping && !mapping->dir)
+				return true;
+		}
+	}
+	return false;
+}
+
+static int rename_disk(struct edit *edit)
+{
+	const char *old_name = arg_operand(edit->args, 0), *name = arg_operand(edit->args, 1);
+	const struct backstore *b = backstore_find(&edit->wanted, name);
+
+	if (b && backstore_is_ours(b) && !backstore_find(edit_whole(edit), old_name)) {
+		tell("there is no backstore \"%s\", and there is a \"%s\" already", old_name, name);
+		return EXIT_OK;
+	}
+	b = lookup_backstore(&edit->wanted, old_name, false);
+	if (!b || str_eq(old_name, name))
+		return b ? EXIT_OK : EXIT_FAILED;
+	if (backstore_find(edit_whole(edit), name))
+		return fail("another disk is called \"%s\"; choose another name", name);
+	if (b->type == BACKSTORE_EXTERNAL || b->other_fabric)
+		return fail("backstore \"%s\" is another program's too, so its name stays",
+			    old_name);
+	if (has_pending_use(edit, old_name) && !arg_flag(edit->args, "force"))
+		return fail("the saved file gives %s to hosts or targets that do not have it now; run 'srptctl apply' first, or drop those with --force",
+			    old_name);
+	backstore_rename(&edit->wanted, old_name, name);
+	return EXIT_OK;
+}
+
+static int run_rename(const struct args *args)
+{
+	return edit_run(args, rename_disk, NULL);
+}
+
+const struct verb verb_backstore_rename = {
+	.name = "backstore rename",
+	.operands = "NAME NEW-NAME",
+	.summary = "Change a backstore's name; hosts notice nothing",
+	.options = edit_options,
+	.min_operands = 2,
+	.max_operands = 2,
+	.run = run_rename,
 };
 
 static int remove_unused(struct edit *edit)

@@ -186,6 +186,16 @@ static bool adds_anything(const struct plan *plan)
 	return false;
 }
 
+static void follow_renames(struct edit *edit)
+{
+	vec_for_each(b, &edit->wanted.backstores) {
+		const struct backstore *old = plan_old_name(&edit->live, &edit->wanted, b);
+
+		if (old)
+			history_rename(&edit->history, old, b->name);
+	}
+}
+
 static int prepare(struct edit *edit)
 {
 	bool forced = arg_flag(edit->args, "force");
@@ -194,6 +204,7 @@ static int prepare(struct edit *edit)
 	roster_settle(&edit->wanted);
 	history_inherit(&edit->history, &edit->wanted);
 	derive_serials(&edit->wanted, &errors);
+	follow_renames(edit);
 	if (edit->unless_unchanged && !errors.count && changes_anything(edit))
 		return fail("%s", edit->unless_unchanged);
 	if (errors.count || validate(&edit->wanted, &errors) ||

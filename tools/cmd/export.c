@@ -2,6 +2,7 @@
 /* The "export" verb, which makes a backstore, targets, LUNs and ACLs in one step. */
 #include <ctype.h>
 #include <ifaddrs.h>
+#include <inttypes.h>
 #include <netdb.h>
 
 #include "cmd/access.h"
@@ -18,7 +19,7 @@
 struct export {
 	struct edit *edit;
 	const char *path;
-	struct strings hosts, ports, portals;
+	struct strings hosts, ports, portals, settings;
 	struct strings targets;		/* each as ID/TPG, since pointers into the model move */
 	struct rdma_ports hardware;
 	char *backstore;
@@ -245,6 +246,21 @@ static int choose_backstore(struct export *e)
 	return new_disk(e->edit, e->backstore, e->path, &b);
 }
 
+static int set_up_backstore(const struct export *e)
+{
+	const struct args *args = e->edit->args;
+	struct backstore *b = backstore_find(&e->edit->wanted, e->backstore);
+	int status = EXIT_OK;
+
+	b->buffered |= arg_flag(args, "buffered");
+	b->async |= arg_flag(args, "async");
+	if ((b->buffered || b->async) && b->type != BACKSTORE_FILE)
+		return usage_error(args, "--buffered and --async are for a file");
+	vec_for_each(setting, &e->settings)
+		status = status ?: set_on_disk(args, b, *setting);
+	return status ?: choose_sharing(args, b);
+}
+
 static void warn_of_reach(const struct export *e, const struct target *target,
 			  const struct acl *acl)
 {
@@ -264,7 +280,8 @@ static int give_to_host(const struct export *e, struct target *target, const cha
 	int status = allow_host(e->edit, target, word, &acls);
 
 	if (!status && lun) {
-		status = give_lun(e->edit, target, &acls, lun, NO_NUMBER);
+		status = give_lun(e->edit, target, &acls, lun,
+				  arg_flag(e->edit->args, "lun") ? lun->number : NO_NUMBER);
 		vec_for_each(acl, &acls)
 			warn_of_reach(e, target, *acl);
 	}
@@ -276,7 +293,12 @@ static int export_on(const struct export *e, struct target *target, uint64_t num
 {
 	struct lun *lun = lun_find_backstore(target, e->backstore);
 	int status = lun ? EXIT_OK : check_not_open(e->edit, target);
+	const struct lun *other = lun ?: lun_find(target, number);
+	__autofree char *title = target_title(target);
 
+	if (arg_flag(e->edit->args, "lun") && other && (other != lun || lun->number != number))
+		return fail("target %s has %s as LUN %" PRIu64 "; choose another number, or leave out --lun",
+			    title, other->backstore, other->number);
 	if (!lun) {
 		lun = lun_add(target, number);
 		lun->backstore = xstrdup(e->backstore);
@@ -318,14 +340,17 @@ static int modify(struct edit *edit)
 	if (!status)
 		status = choose_backstore(e);
 	if (!status)
-		status = choose_sharing(edit->args, backstore_find(&edit->wanted, e->backstore));
+		status = set_up_backstore(e);
 	if (!status)
 		status = find_chosen(e, &edit->wanted, &targets);
 	/* A disk gets the same number on every target, as some initiators' multipath requires. */
-	if (!status)
+	if (!status && arg_flag(edit->args, "lun"))
+		status = parse_number(edit->args, "--lun", arg_value(edit->args, "lun"), MAX_LUN,
+				      &number);
+	else if (!status)
 		number = history_lun_number(&edit->history, targets.item, targets.count,
 					    backstore_find(&edit->wanted, e->backstore));
-	if (number == NO_NUMBER)
+	if (!status && number == NO_NUMBER)
 		status = fail(NO_NUMBER_LEFT);
 	for (size_t i = 0; !status && i < targets.count; i++)
 		status = export_on(e, targets.item[i], number);
@@ -333,22 +358,36 @@ static int modify(struct edit *edit)
 	return status;
 }
 
-/* "--allow A B" leaves B among the operands, on either side of the path. */
+static const char *port_in(const char *word)
+{
+	return strrchr(word, '=') ? strrchr(word, '=') + 1 : word;
+}
+
+/* Whatever is not LABEL=HOST is taken for a setting, so that a misspelt key gets a hint. */
+static bool is_setting(const char *word)
+{
+	struct host host;
+
+	return is_disk_setting(word) || (strchr(word, '=') && !host_parse(port_in(word), &host));
+}
+
+/* "--allow A B" leaves B among the operands, on either side of the path, and so are settings. */
 static void sort_operands(const struct args *args, struct export *e)
 {
 	size_t path = 0;
 	struct host host;
 
-	for (; path + 1 < args->operands.count; path++) {
-		const char *word = arg_operand(args, path), *equals = strrchr(word, '=');
-
-		if (!host_parse(equals ? equals + 1 : word, &host))
+	for (; path + 1 < args->operands.count; path++)
+		if (!host_parse(port_in(arg_operand(args, path)), &host) &&
+		    !is_disk_setting(arg_operand(args, path)))
 			break;
-	}
 	e->path = arg_operand(args, path);
 	for (size_t i = 0; i < args->operands.count; i++)
 		if (i != path)
-			strings_add(&e->hosts, arg_operand(args, i));
+			strings_add(is_setting(arg_operand(args, i)) ? &e->settings : &e->hosts,
+				    arg_operand(args, i));
+	if (arg_flag(args, "serial"))
+		*vec_push(&e->settings) = xasprintf("serial=%s", arg_value(args, "serial"));
 }
 
 static int run_export(const struct args *args)
@@ -370,6 +409,7 @@ static int run_export(const struct args *args)
 	strings_free(&e.hosts);
 	strings_free(&e.ports);
 	strings_free(&e.portals);
+	strings_free(&e.settings);
 	strings_free(&e.targets);
 	free(e.backstore);
 	return status;
@@ -377,7 +417,7 @@ static int run_export(const struct args *args)
 
 const struct verb verb_export = {
 	.name = "export",
-	.operands = "DEVICE|FILE --allow HOST...",
+	.operands = "DEVICE|FILE [KEY=VALUE...] --allow HOST...",
 	.summary = "Serve a disk to some hosts, and print what to type on them",
 	.options = (const struct verb_option[]){
 		{ "allow", "[LABEL=]HOST", "a host, a group, or a GUID, address or subnet", true },
@@ -387,7 +427,9 @@ const struct verb verb_export = {
 		{ "target", "TARGET", "use this existing target", true },
 		{ "read-only", NULL, "these hosts may not write", false },
 		OPTION_WRITABLE,
+		{ "lun", "NUMBER", "its number; by default one that no other disk has had", false },
 		OPTION_SIZE,
+		OPTIONS_OF_A_DISK,
 		OPTION_SHARING,
 		EDIT_OPTIONS
 	},

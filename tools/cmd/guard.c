@@ -9,13 +9,15 @@
 /*
  * A file does not say what it changes, so every harm needs consent. Any other verb
  * names what it removes or changes, but not that LIO has to rebuild the LUNs for
- * it, nor that there are reservations which emulate_pr=false would end.
+ * it, nor that there are reservations which emulate_pr=false would end, nor that a
+ * host has no path but the one that is drained.
  */
 static bool needs_consent(const struct edit *edit, const struct impact *impact)
 {
 	const struct backstore *b = backstore_find(&edit->wanted, impact->name);
 
-	if (edit->wanted.file || edit->cautious || impact->kind == HARM_REBUILD)
+	if (edit->wanted.file || edit->cautious || impact->kind == HARM_REBUILD ||
+	    impact->kind == HARM_DRAIN)
 		return true;
 	return impact->kind == HARM_UNRESERVE && b && attrs_get(&b->attrs, "emulate_pr");
 }
@@ -53,6 +55,8 @@ int guard_check(struct edit *edit)
 	}
 	if (edit->wanted.file)
 		return fail("nothing was changed; correct the file, keep what is running with 'srptctl save', or go ahead with --force");
+	if (edit->impacts.item[0].kind == HARM_DRAIN)
+		return fail("nothing was changed; if their other paths lead to another gateway, or start at a port that 'srptctl host add' has not named as theirs, add --force");
 	return fail("nothing was changed, since hosts are using it; log them out, disable the target, or add --force");
 }
 
@@ -69,7 +73,7 @@ void guard_report(const struct edit *edit)
 					 impact->name, hosts);
 		else
 			line = xasprintf("%s %s was in use by %s.",
-					 impact->kind == HARM_LOG_OUT ? "Target" : "Disk",
+					 impact_is_on_target(impact) ? "Target" : "Disk",
 					 impact->name, hosts);
 		if (!strings_has(&lines, line))
 			strings_add(&lines, line);

@@ -4,10 +4,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "cmd/lookup.h"
 #include "cmd/newdisk.h"
 #include "file/store.h"
 #include "kernel/file_id.h"
 #include "kernel/storage.h"
+#include "kernel/thin.h"
 #include "model/derive.h"
 #include "output.h"
 #include "plan/resolve.h"
@@ -109,11 +111,19 @@ static int match_saved(const struct edit *edit, struct backstore *b, const char 
 	return EXIT_OK;
 }
 
+static bool serial_is_in_use(struct edit *edit, const char *serial)
+{
+	vec_for_each(b, &edit_whole(edit)->backstores)
+		if (str_eq(b->serial, serial))
+			return true;
+	return false;
+}
+
 /*
  * The serial that follows from the name alone belongs to the first disk that was
  * served under it. A later one with that name gets a serial of its own.
  */
-static void avoid_taken_serial(const struct edit *edit, struct backstore *b)
+static void avoid_taken_serial(struct edit *edit, struct backstore *b)
 {
 	bool has_id = b->device_id && !str_eq(b->device_id, FILE_ID_PATH);
 	__autofree char *seed = xasprintf("%s/%s", b->name, has_id ? b->device_id : b->path ?: "");
@@ -127,6 +137,7 @@ static void avoid_taken_serial(const struct edit *edit, struct backstore *b)
 	known_devices_read(&known);
 	owner = known_serial_id(&known, plain);
 	if (known_serial_id(&known, own) || history_serial_is_taken(&edit->history, plain, b) ||
+	    serial_is_in_use(edit, plain) ||
 	    (owner && !device_id_is_weak(owner) &&
 	     !(b->storage.dev && storage_has_id(&b->storage, b->path, owner))))
 		b->serial = xstrdup(own);
@@ -179,6 +190,24 @@ static int attach_path(struct edit *edit, struct backstore *b, const char *path)
 	return create_file(edit, b->path, b->size_bytes);
 }
 
+/* A saved disk that a script builds again keeps what its hosts know of it. */
+static void choose_defaults(const struct edit *edit, struct backstore *b)
+{
+	const struct backstore *saved = backstore_find(&edit->saved.kept, b->name);
+	const struct attr_def *product = attr_find(backstore_attrs, "product_id");
+	const struct attr_def *unmap = attr_find(backstore_attrs, "emulate_tpu");
+	__autofree char *model = xstrndup(b->name, product->max);
+	/* For "export", --read-only is only about these hosts. */
+	bool read_only = b->read_only ||
+			 (arg_flag(edit->args, "read-only") && !arg_flag(edit->args, "allow"));
+
+	attrs_set(&b->attrs, product, saved ? attrs_get(&saved->attrs, product->key) : model);
+	if (saved)
+		attrs_set(&b->attrs, unmap, attrs_get(&saved->attrs, unmap->key));
+	else if (b->storage.dev && !read_only && storage_is_thin(&b->storage, b->path))
+		attrs_set(&b->attrs, unmap, "1");
+}
+
 int new_disk(struct edit *edit, const char *name, const char *path, struct backstore **added)
 {
 	const char *type = arg_value(edit->args, "type"), *size = arg_value(edit->args, "size");
@@ -199,6 +228,7 @@ int new_disk(struct edit *edit, const char *name, const char *path, struct backs
 		b->device_id = file_id(b->path);
 	if (!b->serial)
 		avoid_taken_serial(edit, b);
+	choose_defaults(edit, b);
 	return EXIT_OK;
 }
 
@@ -223,4 +253,45 @@ int same_disk_again(struct edit *edit, struct backstore *b, const char *path)
 	edit_exists(edit, "there is a backstore \"%s\" already, with other settings; use 'srptctl backstore set'",
 		    b->name);
 	return EXIT_OK;
+}
+
+static int set_size(const struct args *args, struct backstore *b, const char *text)
+{
+	uint64_t bytes;
+
+	if (parse_size(args, text, &bytes))
+		return EXIT_USAGE;
+	if (b->type != BACKSTORE_FILE || !b->storage.inode)
+		return fail("only a file's size can be set; grow a block device itself, then run 'srptctl backstore resize'");
+	if (bytes < b->size_bytes)
+		return fail("a smaller size would cut off data; if you mean it, edit the configuration file and apply it");
+	b->size_bytes = bytes;
+	return EXIT_OK;
+}
+
+static const char *const other_keys[] = { "size", "serial", NULL };
+
+int set_on_disk(const struct args *args, struct backstore *b, const char *setting)
+{
+	const char *serial = str_after(setting, "serial=");
+
+	if (b->type == BACKSTORE_EXTERNAL)
+		return fail("\"%s\" is a pscsi or user backstore; change it with targetcli",
+			    b->name);
+	if (str_after(setting, "size="))
+		return set_size(args, b, str_after(setting, "size="));
+	if (!serial)
+		return parse_setting(args, setting, backstore_attrs, other_keys, &b->attrs);
+	str_set(&b->serial, *serial ? serial : NULL);
+	b->new_serial = b->dir;
+	return EXIT_OK;
+}
+
+bool is_disk_setting(const char *word)
+{
+	const char *equals = strchr(word, '=');
+	__autofree char *key = equals ? xstrndup(word, equals - word) : NULL;
+
+	return key &&
+	       (attr_find(backstore_attrs, key) || str_eq(key, "size") || str_eq(key, "serial"));
 }

@@ -6,6 +6,10 @@
 #include "cmd/edit.h"
 
 #define OPTION_SIZE { "size", "SIZE", "create a missing file with this size, such as 10G", false }
+#define OPTIONS_OF_A_DISK								\
+	{ "serial", "TEXT", "the unit serial; by default it is derived", false },	\
+	{ "buffered", NULL, "let writes to the file wait in the page cache", false },	\
+	{ "async", NULL, "use asynchronous direct I/O on the file", false }
 
 int parse_size(const struct args *args, const char *text, uint64_t *bytes);
 /* The wanted backstore of ours, or anyone's, that has the storage at @path. */
@@ -16,5 +20,9 @@ struct backstore *revive_disk(struct edit *edit, const char *path);
 int new_disk(struct edit *edit, const char *name, const char *path, struct backstore **added);
 /* For a command that would add @b again: it succeeds if @b is what it describes. */
 int same_disk_again(struct edit *edit, struct backstore *b, const char *path);
+/* Applies KEY=VALUE, which may also give the serial or a file's size. */
+int set_on_disk(const struct args *args, struct backstore *b, const char *setting);
+/* Whether @word is a KEY=VALUE that set_on_disk() takes. */
+bool is_disk_setting(const char *word);
 
 #endif

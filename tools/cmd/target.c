@@ -109,6 +109,49 @@ const struct verb verb_target_disable = {
 	.run = run_switch,
 };
 
+static void advise_wait(struct edit *edit)
+{
+	if (!edit->plan.changes.count)
+		return;
+	print_line("An idle host notices at its next path check, by default within 20 s.");
+	print_line("Wait for that before you %s; 'multipath -ll' on the host shows it.",
+		   edit->args->verb == &verb_target_drain ? "take the port down" :
+							    "drain another target");
+}
+
+static int drain(struct edit *edit, struct target *target)
+{
+	attrs_set(&target->attrs, attr_find(target_attrs, "drained"),
+		  edit->args->verb == &verb_target_drain ? "1" : "0");
+	edit->done = advise_wait;
+	return EXIT_OK;
+}
+
+static int run_drain(const struct args *args)
+{
+	return edit_targets(args, drain);
+}
+
+const struct verb verb_target_drain = {
+	.name = "target drain",
+	.operands = "TARGET",
+	.summary = "Move multipath I/O to the hosts' other paths; sessions stay",
+	.options = edit_options,
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run_drain,
+};
+
+const struct verb verb_target_resume = {
+	.name = "target resume",
+	.operands = "TARGET",
+	.summary = "Take I/O again after a drain",
+	.options = edit_options,
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = run_drain,
+};
+
 static int remove_target(struct edit *edit, struct target *target)
 {
 	target_remove(&edit->wanted, target);

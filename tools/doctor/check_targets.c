@@ -14,6 +14,12 @@ static void check_state(const struct machine *machine, const struct target *targ
 		say_evidence(finding, "Its enable file reads 0.");
 		say_next(finding, "Enable it, unless it is meant to refuse logins.");
 		say_command(finding, "srptctl target enable %s", operand);
+	} else if (target_is_drained(target)) {
+		finding = report_add(machine->report, LEVEL_WARNING, "target-drained",
+				     "target %s is drained", title);
+		say_evidence(finding, "Its hosts stay logged in, but it takes no I/O.");
+		say_next(finding, "Resume it once the maintenance is over.");
+		say_command(finding, "srptctl target resume %s", operand);
 	} else if (target->state && !str_eq(target->state, "online")) {
 		finding = report_add(machine->report, LEVEL_ERROR, "target-offline",
 				     "target %s is not online", title);

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Running the examples in a section of the manual. What it shows of their output must appear.
+# Runs the manual's examples as they are written, but for large sizes and the names of
+# adapters and of the initiator's disk. What the manual shows of their output must appear.
 
 shopt -s extglob
 
@@ -11,7 +12,7 @@ blocks()
 
 	LINES=()
 	while IFS= read -r line; do
-		[[ $line != ===* ]] || heading=$previous
+		[[ $line != @(===|---)* ]] || heading=$previous
 		previous=$line
 		[[ $heading != "$2" || $line != '   '* ]] || LINES+=("${line:3}")
 	done < "$SRPT_TOP/Documentation/$1.rst"
@@ -41,6 +42,7 @@ follow()
 	blocks "$@" || return
 	for line in "${LINES[@]}"; do
 		line=${line//mlx5_/swib} line=${line//sdX/${disk##*/}}
+		line=${line//100G/32M} line=${line//200G/64M}
 		if [[ $line == ?(target|initiator)'# '* ]]; then
 			OUT=$(eval "${line#*# }" 2>&1) || fail "$line: $OUT" || return
 		else

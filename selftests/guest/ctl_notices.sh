@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # What a host is told when its disk grows and when its target is drained, command by command.
-# shellcheck disable=SC2317,SC2034,SC2153
+# shellcheck disable=SC2016,SC2317,SC2034,SC2153
 . "$(dirname "$0")/lib/config.sh"
 . "$(dirname "$0")/lib/ctl.sh"
 
@@ -39,6 +39,7 @@ check "having taken the report" quietly sg_turs "$grown"
 must ctl backstore set b size=4M
 must ctl target drain all --force
 check "a drained target says so" reads "$TPG/state" drained
+check "in the metrics too" eval 'ctl metrics && grep -q "^srpt_target_drained{.*} 1$" <<< "$OUT"'
 check "and fails a path check" answers "$same" "target port in unavailable state"
 check "and a write" not sg_raw -s 512 -i /dev/urandom "$same" 2a 00 00 00 00 00 00 00 01 00 2> /dev/null
 check "which leaves the disk alone" cmp -n 1M "$TMPDIR/a" /dev/zero

@@ -54,6 +54,12 @@ tests:
         values: 1x5
       - series: 'srpt_target_online{target="0x3"}'
         values: 1x5
+      - series: 'srpt_target_enabled{target="0x4"}'
+        values: 1x5
+      - series: 'srpt_target_online{target="0x4"}'
+        values: 0x5
+      - series: 'srpt_target_drained{target="0x4"}'
+        values: 1x5
     alert_rule_test:
       - alertname: SrptTargetOffline
         eval_time: 3m
@@ -62,6 +68,24 @@ tests:
             exp_annotations:
               summary: >-
                 Target store is enabled, and accepts no logins. "srptctl status" says what it waits for.
+
+  - name: SrptTargetDrained
+    interval: 1m
+    input_series:
+      - series: 'srpt_target_drained{target="0x1"}'
+        values: 1x500
+      - series: 'srpt_target_drained{target="0x2"}'
+        values: 1x60 0x440
+    alert_rule_test:
+      - alertname: SrptTargetDrained
+        eval_time: 50m
+      - alertname: SrptTargetDrained
+        eval_time: 490m
+        exp_alerts:
+          - exp_labels: {severity: warning, target: "0x1"}
+            exp_annotations:
+              summary: >-
+                Target 0x1 has been drained for 8 hours. After the maintenance, run "srptctl target resume".
 
   - name: SrptDiskMissing
     interval: 1m

@@ -72,6 +72,10 @@ static void print_targets(FILE *out, const struct view *view)
 	metric_declare(out, "target_enabled", "Whether the target is meant to accept logins.");
 	vec_for_each(target, &view->model.targets)
 		metric_sample(out, "target_enabled", target_labels(target), target->enabled);
+	metric_declare(out, "target_drained", "Whether the target is drained for maintenance.");
+	vec_for_each(target, &view->model.targets)
+		metric_sample(out, "target_drained", target_labels(target),
+			      str_eq(target_state(target), "drained"));
 	metric_declare(out, "target_luns", "LUNs of the target.");
 	vec_for_each(target, &view->model.targets)
 		metric_sample(out, "target_luns", target_labels(target), target->luns.count);

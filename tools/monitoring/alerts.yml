@@ -23,7 +23,7 @@ groups:
             srpt-ng's driver is not loaded on {{ $labels.instance }}. Run "srptctl doctor".
 
       - alert: SrptTargetOffline
-        expr: srpt_target_enabled == 1 and srpt_target_online == 0
+        expr: srpt_target_enabled == 1 and srpt_target_online == 0 unless srpt_target_drained == 1
         for: 2m
         labels:
           severity: critical
@@ -31,6 +31,16 @@ groups:
           summary: >-
             Target {{ or $labels.target_label $labels.target }} is enabled, and accepts no logins.
             "srptctl status" says what it waits for.
+
+      - alert: SrptTargetDrained
+        expr: srpt_target_drained == 1
+        for: 8h
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            Target {{ or $labels.target_label $labels.target }} has been drained for 8 hours.
+            After the maintenance, run "srptctl target resume".
 
       - alert: SrptDiskMissing
         expr: srpt_backstore_missing == 1

@@ -42,6 +42,17 @@ stops()
 		test ! -e "$SOURCE/srpt_probes.h"
 }
 
+# The structure is as before, so the module suits the kernel.
+serves_io()
+{
+	build modules || fail "$(< "$WORK/output")" || return
+	# shellcheck disable=SC2016
+	quietly "$LAB/run" -k 5.10 -- bash -c '. selftests/guest/lib/common.sh
+		ib_up && load target_core_mod rdma_cm && insmod "$0" && mkdir $SRPT &&
+		backstore_ramdisk disk 4 && target_export disk && srp_login_ib && srp_disks &&
+		fio_verify "$DISK" --size=4m' "$SOURCE/ib_srpt.ko"
+}
+
 kernel=$("$LAB/kernel" 5.10) && mkdir "$SOURCE" &&
 	cp -r Kbuild VERSION drivers include "$SOURCE" || exit
 
@@ -56,4 +67,5 @@ check "and so does a missing function that has no shim" \
 	stops rdma/rdma_cm.h /rdma_lock_handler/d rdma_lock_handler
 check "a kernel without LIO's reset mutex is known as such" \
 	finds target/target_core_base.h s/lun_reset_mutex/hidden/ NAMELESS_SHRINKER
+check "and the module that is built for it serves verified I/O" serves_io
 finish

@@ -253,6 +253,26 @@ static bool srpt_lio_evades_protection(struct se_cmd *se_cmd)
 	       srpt_lio_read_only(se_cmd->se_sess, se_cmd->orig_fe_lun);
 }
 
+/*
+ * Whether EXTENDED COPY could answer before its data is durable. LIO makes the writes
+ * by itself and without FUA, to any LUN that the host has.
+ */
+static noinline bool srpt_lio_copies_unsynced(struct se_session *se_sess)
+{
+	struct se_dev_entry *entry;
+	struct se_device *dev;
+	bool found = false;
+
+	rcu_read_lock();
+	srpt_for_each_mapping(entry, se_sess->se_node_acl) {
+		dev = srpt_lio_mapped_device(entry);
+		found |= dev && !dev->dev_attrib.emulate_write_cache &&
+			 srpt_lio_syncs_only_fua(dev);
+	}
+	rcu_read_unlock();
+	return found;
+}
+
 /* Whether LIO has found another disk than the one that the command arrived for. */
 static bool srpt_lio_misdirected(const struct srpt_cmd *cmd)
 {
@@ -319,8 +339,11 @@ static sense_reason_t srpt_lio_check(struct srpt_cmd *cmd)
 	}
 	if (unlikely(srpt_lio_evades_protection(se_cmd)))
 		return TCM_WRITE_PROTECTED;
-	if (unlikely(!(se_cmd->se_cmd_flags & SCF_SCSI_DATA_CDB)) &&
-	    srpt_cdb_reserves(se_cmd->t_task_cdb))
+	if (likely(se_cmd->se_cmd_flags & SCF_SCSI_DATA_CDB))
+		return TCM_NO_SENSE;
+	if (se_cmd->t_task_cdb[0] == EXTENDED_COPY && srpt_lio_copies_unsynced(se_cmd->se_sess))
+		return TCM_UNSUPPORTED_SCSI_OPCODE;
+	if (srpt_cdb_reserves(se_cmd->t_task_cdb))
 		return srpt_lio_check_reserve(cmd);
 	return TCM_NO_SENSE;
 }

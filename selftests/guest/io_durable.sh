@@ -18,6 +18,13 @@ syncs_once()
 		equal "$(grep -c ext4_sync_file_enter $TRACING/trace)" 1 "syncs of the file"
 }
 
+# LIO would make the writes by itself, without FUA.
+copy_is_refused()
+{
+	contains "$(sg_xcopy --on_src "if=$(sg_of "${DISKS[0]}")" "of=$(sg_of "${DISKS[1]}")" \
+		    bs=512 count=8 list_id=0 id_usage=disable 2>&1)" "Invalid opcode"
+}
+
 must ib_up
 must target_load
 must scratch_fs
@@ -32,5 +39,6 @@ if [[ $SRPT_KERNEL == newest ]]; then
 	skip "asynchronous fileio" "on this kernel it also fails through tcm_loop, without SRP"
 else
 	check "and so is one to an asynchronous file" syncs_once 1
+	check "EXTENDED COPY cannot write to it" copy_is_refused
 fi
 finish

@@ -103,7 +103,7 @@ static void count_harm(struct tally *tally, const struct plan *plan, const struc
 
 	if (harm->target || !harm->backstore) {
 		vec_for_each(session, &sessions->list)
-			if (session->target == harm->target &&
+			if (session->target && session->target == harm->target &&
 			    (harm->all_hosts || session->acl == harm->acl) &&
 			    (harm->kind != HARM_DRAIN || !has_other_paths(plan, sessions, session)))
 				add_host(hosts, session);

@@ -1,9 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # As in a confidential guest, the adapter and the disk share one pool of bounce buffers.
-# lab: append=swiotlb=force qemu=-device qemu=nvme,drive=disk,serial=1
+# lab: parallel append=swiotlb=force qemu=-device qemu=nvme,drive=disk,serial=1
 # lab: qemu=-drive qemu=if=none,id=disk,driver=null-co,size=64M,snapshot=on,throttling.bps-total=30000000
-# lab: not 5.10: it fails there, as the NVMe disk times out under large writes; the cause is unknown
 
 # shellcheck source=selftests/guest/lib/dma.sh
 . "$(dirname "$0")/lib/dma.sh"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Behind a strict IOMMU, where memory is out of the adapter's reach once it is unmapped.
-# lab: append=intel_iommu=on append=iommu.strict=1 qemu=-device qemu=intel-iommu
+# lab: parallel append=intel_iommu=on append=iommu.strict=1 qemu=-device qemu=intel-iommu
 # lab: qemu=-device qemu=pci-testdev qemu=-device qemu=nvme,drive=disk,serial=1
 # lab: qemu=-drive qemu=if=none,id=disk,driver=null-co,size=64M,snapshot=on
 

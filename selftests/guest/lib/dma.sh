@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Real DMA by the target's adapter, and by its disk, which is QEMU's NVMe.
+#
+# The guest must be "parallel". Otherwise QEMU 7.2 drops its memory barriers, without
+# which the disk can miss a new command in its shadow doorbell, and stop for good.
 
 # shellcheck source=selftests/guest/lib/io.sh
 . "$SRPT_TOP/selftests/guest/lib/io.sh"

@@ -47,14 +47,15 @@ trace_allocations()
 measure()
 {
 	local -A before after
-	local key pairs=() fewer round runtime=200ms
+	local key pairs=() costs=() fewer least=$ROUNDS
 
-	# Large requests come in batches of varying size, and need longer to average out.
-	((${2%k*} < 512)) || runtime=400ms
+	# Large requests come in batches of a size that can stay the same for a whole round.
+	[[ $2 == 4k-* || $1 == floor ]] || least=$((3 * ROUNDS))
 	snapshot before || return
-	for ((round = 0; round < ROUNDS; round++)); do
-		run_load "$2" "$3" 40ms $runtime || return
-		pairs+=("round$round=$((1000000000 / IOPS))")
+	until enough $least "${costs[@]}"; do
+		run_load "$2" "$3" 40ms 200ms || return
+		costs+=($((1000000000 / IOPS)))
+		pairs+=("round${#costs[@]}=${costs[-1]}")
 	done
 	snapshot after || return
 	for key in ios send_posts recv_posts send_completions interrupts switches; do

@@ -11,8 +11,21 @@
 # shellcheck source=selftests/bench/loads.sh
 . "$SRPT_TOP/selftests/bench/loads.sh"
 
-# Each figure is the mean of at least so many measurements.
+# Each figure is the mean of so many measurements, and more if they scatter.
 ROUNDS=3
+MAX_ROUNDS=40
+
+# enough LEAST MEASUREMENT...: whether twice the standard error of their mean is within 4%.
+enough()
+{
+	local value count=$(($# - 1)) sum=0 squares=0
+
+	for value in "${@:2}"; do
+		((sum += value, squares += value * value))
+	done
+	((count >= MAX_ROUNDS ||
+	  (count >= $1 && 2500 * (count * squares - sum * sum) <= (count - 1) * sum * sum)))
+}
 
 # record KIND KEY=VALUE...
 record()

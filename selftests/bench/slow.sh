@@ -55,12 +55,13 @@ rates()
 # rounds CASE LOAD DIRECTION local|ours FIO-OPTION...: record the first job's rate.
 rounds()
 {
-	local round count=$ROUNDS
+	local seen=() least=$ROUNDS
 
 	# Small requests either spread out or travel in a convoy, and stay so for a whole round.
-	[[ $2 != 4k-* || $4 == local ]] || count=$((2 * ROUNDS))
-	for ((round = 0; round < count; round++)); do
-		rates "--randseed=$((round + 1))" "${@:5}" || return
+	[[ $2 != 4k-* || $4 == local ]] || least=$((2 * ROUNDS))
+	until enough $least "${seen[@]}"; do
+		rates "--randseed=$((${#seen[@]} + 1))" "${@:5}" || return
+		seen+=("${RATES[0]}")
 		record slow "case=$1" "load=$2" "direction=$3" "side=$4" "iops=${RATES[0]}"
 	done
 }

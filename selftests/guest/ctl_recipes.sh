@@ -82,13 +82,17 @@ check "thin volumes" follow operations "Thin volumes and snapshots"
 must rescan 2
 DISK=${DISKS[1]}
 check "fstrim shrinks a thin LV" trim_frees "$DISK" volume_kib
-must put /mnt/proof before
-check "snapshots" follow operations "Taking a snapshot"
-must put /mnt/proof after
-check "one holds what was written before it" \
-	equal "$(debugfs -R 'cat proof' /dev/vg0/monday 2> /dev/null)" before
-check "and is a disk of its own" differs "$(serial_of monday)" "$(serial_of data)"
-check "removing it" follow operations "Removing a snapshot"
+if [[ $SRPT_KERNEL == debug ]]; then
+	skip "snapshots" "LVM asks for dm-snapshot, which this kernel lacks"
+else
+	must put /mnt/proof before
+	check "snapshots" follow operations "Taking a snapshot" || fsfreeze --unfreeze /mnt
+	must put /mnt/proof after
+	check "one holds what was written before it" \
+		equal "$(debugfs -R 'cat proof' /dev/vg0/monday 2> /dev/null)" before
+	check "and is a disk of its own" differs "$(serial_of monday)" "$(serial_of data)"
+	check "removing it" follow operations "Removing a snapshot"
+fi
 
 klog_mark
 check "growing a disk" follow operations "Growing a disk"

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# Choosing between KVM and emulation. It follows host.sh.
+# Choosing between KVM and emulation, and setting the clock for it. It follows host.sh.
 
 # kvm_boots VMLINUX: where KVM is nested it may open and then run nothing, so boot a
 # kernel until it misses its root disk. The answer is kept until the host reboots.
@@ -24,6 +24,18 @@ kvm_boots()
 	fi
 	[[ $(< "$memo") == "$boot works" ]]
 )
+
+# tsc_argument QEMU-ARGUMENT...: a guest that measures its TSC while the host is busy can be
+# wrong by a factor of four. It has the host's, of which Linux shows twice the MHz as
+# BogoMIPS, or under -icount one of 1 GHz.
+tsc_argument()
+{
+	if [[ $* == *-icount* ]]; then
+		echo tsc_early_khz=1000000
+	else
+		awk '$1 == "bogomips" { printf "tsc_early_khz=%d\n", $3 * 500; exit }' /proc/cpuinfo
+	fi
+}
 
 # accelerator VMLINUX [PARALLEL]: set accel to QEMU's arguments. SRPT_ACCEL, which is
 # kvm or tcg, overrides the choice. Emulated CPUs that take turns on one host thread

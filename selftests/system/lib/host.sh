@@ -39,7 +39,7 @@ boot_system()
 		-kernel "$kernel/vmlinux" -initrd "$image/initrd.img-$(< "$kernel/release")" \
 		-append 'root=/dev/vda rw fsck.mode=skip console=ttyS0 loglevel=5 panic_on_warn=1
 			 mitigations=off norandmaps random.trust_cpu=on cryptomgr.notests tsc=reliable
-			 no_timer_check init_on_alloc=0 watchdog_thresh=60 reboot=t' \
+			 no_timer_check init_on_alloc=0 watchdog_thresh=60 reboot=t '"$(tsc_argument)" \
 		-drive "file=${image//,/,,}/root.img,format=raw,if=virtio,snapshot=on" \
 		-virtfs "local,path=${SHARE//,/,,},mount_tag=share,security_model=none" \
 		-device virtio-serial-pci -chardev file,id=output,path=/dev/stdout,append=on \

@@ -179,7 +179,7 @@ TEST_F(rig, waiting_aborts_delay_no_login_and_no_timeout)
 		for (int n = 0; n < 16; n++)
 			submit(greedy[i], transfer(greedy[i], LUN_RAM, OUT, 0, 0, BLOCK));
 		/* An abort is answered at once if the READ has not been posted yet. */
-		expect_silence(greedy[i], 5);
+		expect_silence(greedy[i], 100);
 		for (int n = 0; n < 16; n++)
 			submit(greedy[i], management(greedy[i], LUN_RAM, ABORT_TASK, first + n));
 	}

@@ -31,7 +31,8 @@ for port in 1 2; do
 done
 must multipath_start fail
 
-fio_verify "$MAP" --size=2m --bsrange=4k-16k --iodepth=4 --rate_iops=40 --time_based --runtime=20 \
+# It writes 3.2 MB. In a second pass, fio would overwrite parts of blocks that it has yet to verify.
+fio_verify "$MAP" --size=4m --bsrange=4k-16k --iodepth=4 --rate_iops=40 --time_based --runtime=20 \
 	--verify_backlog=16 --max_latency=2s --write_lat_log="$TMPDIR/io" &
 io=$!
 must io_flows port=swib0:1

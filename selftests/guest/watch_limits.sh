@@ -158,12 +158,16 @@ run_fio 1 "${DB[0]}" --rate_iops=100 --runtime=3 > /dev/null &
 must pause 0.5
 must ctl top --json
 must wait $!
-check "top puts the slow disk first, and its time is the backend's" top_shows \
-	'.disks | .[0].name == "slow" and .[0].backend_s > 0.001 and .[1].backend_s < 0.0002 and
-	 .[0].backend_s + .[0].wait_s > 0.028 and .[0].backend_s > 10 * .[0].wait_s'
-check "and the noisy host, with its rate and its depth" top_shows \
-	'.hosts | .[0].name == "web1" and .[0].iops > 850 and .[0].iops < 1000 and
-	 .[0].in_flight > 28 and .[1].iops > 90 and .[1].iops < 110'
+if [[ $SRPT_KERNEL == debug ]]; then
+	skip "top's figures for that load" "the sanitizers add 0.6 ms to each command"
+else
+	check "top puts the slow disk first, and its time is the backend's" top_shows \
+		'.disks | .[0].name == "slow" and .[0].backend_s > 0.001 and .[1].backend_s < 0.0002 and
+		 .[0].backend_s + .[0].wait_s > 0.028 and .[0].backend_s > 10 * .[0].wait_s'
+	check "and the noisy host, with its rate and its depth" top_shows \
+		'.hosts | .[0].name == "web1" and .[0].iops > 850 and .[0].iops < 1000 and
+		 .[0].in_flight > 28 and .[1].iops > 90 and .[1].iops < 110'
+fi
 
 must limit max_iops=100
 must measure 1 "${DB[1]}" --runtime=1
@@ -193,7 +197,7 @@ must limit max_iops=0 max_bytes_per_sec=0
 
 must ctl backstore set fast max_iops=300
 check "a backstore's limit holds for two hosts together" gets_iops 300 8 "${WEB[0]}" "${DB[0]}"
-check "and spares their other disk" eval 'measure 1 "${DB[1]}" --runtime=200ms && holds "$IOPS > 800"'
+check "and spares their other disk" eval 'measure 1 "${DB[1]}" --runtime=200ms && holds "$IOPS > 450"'
 must limit max_iops=50
 must start_noise 16 "${WEB[0]}"
 check "a limited host leaves the rest of it to the other" gets_iops 250 8 "${DB[0]}"

@@ -46,6 +46,7 @@ const struct attr_def backstore_attrs[] = {
 	{ ATTRIB(pi_prot_verify), BOOL(NULL), PROBED },
 	{ ATTRIB(queue_depth), NUMBER(NULL, 1, UINT32_MAX), UNEXPORTED },
 	{ ATTRIB(submit_type), NUMBER("0", 0, 2) },
+	{ ATTRIB(complete_type), NUMBER("0", 0, 2) },
 	{ ATTRIB(unmap_granularity), NUMBER(NULL, 0, UINT32_MAX), PROBED },
 	{ ATTRIB(unmap_granularity_alignment), NUMBER(NULL, 0, UINT32_MAX), PROBED },
 	{ ATTRIB(unmap_zeroes_data), BOOL(NULL), .flags = ATTR_PROBED | ATTR_UNEXPORTED },

@@ -17,8 +17,9 @@ must ip route replace local "$TARGET_IP" dev lab0 table local src "$INITIATOR_IP
 must rtslib_up
 must ctl host add web 0x0011223344550b01 0x0011223344550b02 max_iops=500
 must ctl group add pool web
-must ctl export "$TMPDIR/a" --size 1M --listen "$TARGET_IP:5555" --allow pool
-must ctl export "$TMPDIR/b" --size 1M --allow web
+# targetcli's file has no room for a model.
+must ctl export "$TMPDIR/a" product_id= --size 1M --listen "$TARGET_IP:5555" --allow pool
+must ctl export "$TMPDIR/b" product_id= --size 1M --allow web
 must ctl lun map all pool a --as 3 --read-only --save
 must capture before lists
 tpgs=("$SRPT"/0x*/tpgt_1)

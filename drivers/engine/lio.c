@@ -20,6 +20,10 @@
 #define SRPT_WRITE_EXCLUSIVE_ALL	0x07
 #define SRPT_EXCLUSIVE_ACCESS_ALL	0x08
 
+#define SRPT_VPD_BLOCK_LIMITS		0xb0
+#define SRPT_BLOCK_LIMITS_SHORT		44
+#define SRPT_BLOCK_LIMITS_BYTES		64
+
 static struct srpt_cmd *to_srpt_cmd(struct se_cmd *se_cmd)
 {
 	return container_of(se_cmd, struct srpt_cmd, se_cmd);
@@ -546,6 +550,23 @@ u8 srpt_sense_len(const u8 *sense)
 	return min_t(unsigned int, 8 + sense[7], TRANSPORT_SENSE_BUFFER);
 }
 
+/*
+ * In Linux 7.3, LIO ends the Block Limits page after the limits of UNMAP. Linux hosts
+ * ignore those unless the page has the length that SBC gives it, and then send no TRIM.
+ * The rest of the buffer is zeroes, which claim nothing. Returns the new @len.
+ */
+static noinline u32 srpt_lio_pad_block_limits(struct srpt_cmd *cmd, u32 len)
+{
+	u8 *page = sg_virt(cmd->buffer.chunks->sg);
+	const u8 *cdb = cmd->iu.cdb;
+
+	if (!(cdb[1] & 1) || cdb[2] != SRPT_VPD_BLOCK_LIMITS || cmd->lane->passthrough ||
+	    len < 4 || page[2] || page[3] != SRPT_BLOCK_LIMITS_SHORT - 4)
+		return len;
+	page[3] = SRPT_BLOCK_LIMITS_BYTES - 4;
+	return min3((u32)(cdb[3] << 8 | cdb[4]), cmd->iu.data_len, (u32)SRPT_BLOCK_LIMITS_BYTES);
+}
+
 /* Fills @cmd->result, and returns how much of the buffer goes to the initiator. */
 u32 srpt_lio_result(struct srpt_cmd *cmd)
 {
@@ -568,6 +589,8 @@ u32 srpt_lio_result(struct srpt_cmd *cmd)
 
 	if (cmd->outcome == SRPT_OUTCOME_DATA && cmd->buffer.chunks)
 		len = min(se_cmd->data_length, cmd->iu.data_len);
+	if (unlikely(cmd->iu.cdb[0] == INQUIRY) && len)
+		len = srpt_lio_pad_block_limits(cmd, len);
 	if (unlikely(len < cmd->iu.data_len)) {
 		result->residual_flag = SRPT_RSP_DIUNDER;
 		result->residual = cmd->iu.data_len - len;

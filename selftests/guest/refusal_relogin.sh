@@ -27,10 +27,14 @@ closed_meanwhile()
 		was_refused not_ready 0x00010001 'session was being closed'
 }
 
+# The newest kernel's CM sends an MRA only once the host has repeated its REQ.
 gives_up()
 {
+	local seconds=2
+
+	[[ $SRPT_KERNEL != newest ]] || seconds=10
 	waiting_login last && klog_mark &&
-		put /sys/module/ib_srpt/parameters/srpt_relogin_wait_secs 2 &&
+		put /sys/module/ib_srpt/parameters/srpt_relogin_wait_secs $seconds &&
 		answer_to last && contains "$ANSWER" mra=1 &&
 		was_refused old_channels_busy 0x00010001 'stuck in a backend'
 }

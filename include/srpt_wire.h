@@ -159,6 +159,8 @@ bool srpt_cdb_moves_blocks(const u8 *cdb);
 bool srpt_cdb_does_io(const u8 *cdb);
 /* TEST UNIT READY, INQUIRY and the few others that multipath software sends to every path. */
 bool srpt_cdb_checks_path(const u8 *cdb);
+/* SAM has these neither report a unit attention as their status nor fail for one. */
+bool srpt_cdb_ignores_attention(const u8 *cdb);
 /* RESERVE or PERSISTENT RESERVE OUT. */
 bool srpt_cdb_reserves(const u8 *cdb);
 

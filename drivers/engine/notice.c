@@ -10,12 +10,6 @@
 #include "srpt.h"
 #include "engine/notice.h"
 
-/* SAM has these neither report a unit attention as their status nor fail for one. */
-static bool srpt_cdb_ignores_attention(const u8 *cdb)
-{
-	return cdb[0] == INQUIRY || cdb[0] == REPORT_LUNS || cdb[0] == REQUEST_SENSE;
-}
-
 /*
  * A drained port still describes its disks, so that a host that boots meanwhile sets
  * the path up. It serves reservations too, since fencing must reach every path.

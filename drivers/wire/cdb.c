@@ -14,18 +14,19 @@
 #define CHECKS	0x10	/* what a host asks to find out whether a path works */
 #define RESERVES 0x20	/* makes a reservation or a registration */
 #define IO	0x40	/* other work for the medium than BLOCKS */
+#define NO_UA	0x80	/* is served while a unit attention is pending */
 
 #define VARIABLE_LENGTH	0x7f
 
 static const u8 srpt_opcodes[256] = {
 	[0x00] = KEEPS | CHECKS,	/* TEST UNIT READY */
 	[0x01] = KEEPS,			/* REWIND */
-	[0x03] = KEEPS | IN | CHECKS,	/* REQUEST SENSE */
+	[0x03] = KEEPS | IN | CHECKS | NO_UA,	/* REQUEST SENSE */
 	[0x05] = KEEPS,			/* READ BLOCK LIMITS */
 	[0x08] = KEEPS | IN | BLOCKS,	/* READ(6) */
 	[0x0a] = OUT | BLOCKS,		/* WRITE(6) */
 	[0x11] = KEEPS,			/* SPACE */
-	[0x12] = KEEPS | IN | CHECKS,	/* INQUIRY */
+	[0x12] = KEEPS | IN | CHECKS | NO_UA,	/* INQUIRY */
 	[0x15] = OUT,			/* MODE SELECT(6) */
 	[0x16] = KEEPS | RESERVES,	/* RESERVE(6) */
 	[0x17] = KEEPS,			/* RELEASE(6) */
@@ -68,7 +69,7 @@ static const u8 srpt_opcodes[256] = {
 	[0x93] = OUT | IO,		/* WRITE SAME(16) */
 	[0x95] = KEEPS | IN,		/* ZBC IN */
 	[0x9e] = IN,			/* SERVICE ACTION IN(16) */
-	[0xa0] = KEEPS | IN | CHECKS,	/* REPORT LUNS */
+	[0xa0] = KEEPS | IN | CHECKS | NO_UA,	/* REPORT LUNS */
 	[0xa3] = KEEPS | CHECKS,	/* MAINTENANCE IN */
 	[0xa4] = OUT,			/* MAINTENANCE OUT */
 	[0xa8] = KEEPS | IN | BLOCKS,	/* READ(12) */
@@ -129,6 +130,11 @@ bool srpt_cdb_does_io(const u8 *cdb)
 bool srpt_cdb_checks_path(const u8 *cdb)
 {
 	return srpt_opcodes[cdb[0]] & CHECKS;
+}
+
+bool srpt_cdb_ignores_attention(const u8 *cdb)
+{
+	return srpt_opcodes[cdb[0]] & NO_UA;
 }
 
 bool srpt_cdb_reserves(const u8 *cdb)

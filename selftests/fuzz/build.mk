@@ -14,6 +14,8 @@ FUZZ_HEADERS := $(wildcard include/*.h selftests/fuzz/*.h)
 login_fuzz_SRCS := drivers/wire/login.c drivers/wire/causes.c drivers/wire/names.c
 iu_fuzz_SRCS := drivers/wire/iu.c drivers/wire/cdb.c drivers/wire/names.c
 dm_fuzz_SRCS := drivers/wire/dm.c
+record_fuzz_SRCS := drivers/wire/cdb.c $(wildcard drivers/wire/reserve*.c)
+record_fuzz_LIBS := -lz
 
 HOST_TESTS += $(BUILD)/fuzz/run
 

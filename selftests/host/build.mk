@@ -9,11 +9,15 @@
 SAN_CFLAGS += -O0
 
 HOST_SOURCES_wire = $(wildcard drivers/wire/*.c)
+HOST_FLAGS_wire = -lz
+HOST_SOURCES_gate = drivers/cluster/gate.c drivers/wire/cdb.c $(wildcard drivers/wire/reserve*.c)
+HOST_FLAGS_gate = -Idrivers -O1 -lz
+LINT_CFLAGS += -Idrivers
 
 host_programs	:= $(patsubst selftests/%.c,$(BUILD)/%,$(wildcard selftests/host/*_*.c))
 host_area	 = $(firstword $(subst _, ,$*))
 host_headers	:= $(wildcard $(addsuffix /*.h,include include/* configfs/* tools tools/* \
-				drivers/wire selftests/host selftests/lib))
+				drivers/wire drivers/cluster selftests/host selftests/lib))
 
 HOST_TESTS += $(host_programs) $(wildcard selftests/host/*_*.sh)
 

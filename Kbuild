@@ -12,14 +12,24 @@ ib_srpt-y := $(addprefix drivers/, main.o trace.o compat.o \
 		disk.o lane.o admission.o worker.o budget.o drain.o sweep.o tmf.o reserve.o \
 		stats.o throttle.o disk_limits.o notice.o \
 		adapter.o sq.o rq.o pool.o) \
+	$(addprefix cluster/, configfs.o resource.o members.o device.o local.o share.o gate.o \
+		update.o change.o links.o nexus.o pass.o seam.o report.o) \
+	$(addprefix wire/reserve, .o _ports.o _record.o _report.o _store.o) \
 	$(addprefix report/, events.o failure.o stats.o journal.o proc.o warn.o) \
 	$(addprefix wire/, login.o iu.o cdb.o dm.o names.o causes.o address.o attrs.o text.o \
 		stats.o))
+
+# The only user of the DLM, so that ib_srpt.ko loads without it.
+ifneq ($(CONFIG_DLM),)
+obj-m += ib_srpt_dlm.o
+ib_srpt_dlm-y := drivers/cluster/dlm.o
+endif
 
 ccflags-y := -I$(src)/include -I$(src)/drivers -I$(obj) -include $(src)/include/srpt_compat.h
 # Kernels are built as gnu89 before Linux 5.18.
 ccflags-y += $(if $(filter -std=gnu89,$(KBUILD_CFLAGS)),-std=gnu11)
 CFLAGS_drivers/main.o := -DSRPT_VERSION='"$(strip $(shell cat $(src)/VERSION))"'
+CFLAGS_drivers/cluster/dlm.o := $(CFLAGS_drivers/main.o)
 
 # A vendor's OFED replaces the RDMA modules, and keeps its headers and symbol
 # versions in a tree of its own. OFED_DIR names that tree, or is "none".
@@ -54,6 +64,6 @@ quiet_cmd_srpt_probes = PROBE   $@
 $(obj)/srpt_probes.h: $(src)/drivers/probes.c $(src)/drivers/probes.sh FORCE
 	$(call if_changed,srpt_probes)
 
-$(addprefix $(obj)/, $(ib_srpt-y)): $(obj)/srpt_probes.h
+$(addprefix $(obj)/, $(ib_srpt-y) $(ib_srpt_dlm-y)): $(obj)/srpt_probes.h
 
 targets += srpt_probes.h

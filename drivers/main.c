@@ -5,6 +5,7 @@
 #include <linux/module.h>
 
 #include "srpt.h"
+#include "cluster/cluster.h"
 #include "login/channel.h"
 #include "configfs/configfs.h"
 #include "report/events.h"
@@ -116,12 +117,17 @@ static int __init srpt_init(void)
 	ret = srpt_proc_init();
 	if (ret)
 		goto exit_devices;
-	/* Last, because from here on an administrator can create targets. */
-	ret = srpt_fabric_init();
+	/* Last, because from here on an administrator can create resources and targets. */
+	ret = srpt_cluster_init();
 	if (ret)
 		goto exit_proc;
+	ret = srpt_fabric_init();
+	if (ret)
+		goto exit_cluster;
 	return 0;
 
+exit_cluster:
+	srpt_cluster_exit();
 exit_proc:
 	srpt_proc_exit();
 exit_devices:
@@ -144,6 +150,7 @@ static void __exit srpt_exit(void)
 	srpt_proc_exit();
 	srpt_devices_exit();
 	srpt_engines_exit();
+	srpt_cluster_exit();
 	srpt_hosts_exit();
 	srpt_events_exit();
 	srpt_journal_exit();

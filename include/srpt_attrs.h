@@ -57,6 +57,7 @@ enum srpt_attr_effect {
  * what widens it.
  */
 #define SRPT_TARGET_ATTRS(NUMBER, OTHER)						\
+	OTHER(resource, LABEL, "none", resource, 0)					\
 	OTHER(label, LABEL, "none", label, SRPT_REDO_DISCOVERY)				\
 	OTHER(pkeys, PKEYS, "all", access.pkeys, SRPT_REDO_DISCOVERY | SRPT_REDO_PATHS)	\
 	OTHER(service_id, SERVICE_ID, "auto", service_id, SRPT_REDO_LISTENERS)		\
@@ -65,6 +66,7 @@ enum srpt_attr_effect {
 	OTHER(cpus, CPUS, "auto", cpus, 0)						\
 	NUMBER(discoverable, 1, 0, 1, SRPT_REDO_DISCOVERY)				\
 	NUMBER(queue_depth, 128, SRPT_MIN_CREDITS, SRPT_MAX_CREDITS, SRPT_REDO_DISCOVERY) \
+	NUMBER(port_number, 0, 0, 65535, 0)						\
 	NUMBER(max_channels, 32, 1, 1024, 0)						\
 	NUMBER(peer_timeout_secs, 30, 3, 3600, 0)					\
 	NUMBER(poll_usecs, 0, 0, 100000, 0)						\

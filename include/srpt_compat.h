@@ -154,6 +154,9 @@ extern struct configfs_attribute srpt_tpg_attr_enable;
 #define srpt_device_resetting(dev) ((void)(dev), false)
 #endif
 
+/* Linux 6.18 names the options of dlm_release_lockspace(), with this same definition. */
+#define DLM_RELEASE_NORMAL		2
+
 typedef unsigned long (*srpt_shrink_fn)(struct shrinker *, struct shrink_control *);
 
 /* Since Linux 6.7 the kernel allocates shrinkers, and they carry a pointer. */

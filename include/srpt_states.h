@@ -9,13 +9,15 @@
  *	IDLE -> HELD -> FETCHING_TABLE -> FETCHING_DATA -> EXECUTING -> RESPONDING -> IDLE
  *	IDLE -> MANAGING -> RESPONDING -> IDLE
  *
- * PERSISTENT RESERVE OUT is MANAGING before and after it is EXECUTING.
+ * PERSISTENT RESERVE OUT is MANAGING before and after it is EXECUTING. On a shared disk
+ * it is not, and any command may be AT_GATE before.
  */
 enum srpt_cmd_state {
 	SRPT_CMD_IDLE,
 	SRPT_CMD_HELD,			/* for order, memory, a limit or a closed disk */
 	SRPT_CMD_FETCHING_TABLE,
 	SRPT_CMD_FETCHING_DATA,
+	SRPT_CMD_AT_GATE,		/* It has its data, and its shared disk pauses. */
 	SRPT_CMD_EXECUTING,		/* queued on its lane, or in LIO */
 	SRPT_CMD_MANAGING,		/* Its sweep is under way. */
 	SRPT_CMD_RESPONDING,		/* until its last send is complete */

@@ -9,6 +9,7 @@
 #include "srpt.h"
 #include "target/acl.h"
 #include "login/capacity.h"
+#include "cluster/cluster.h"
 #include "login/channel.h"
 #include "configfs/configfs.h"
 #include "login/login.h"
@@ -128,6 +129,13 @@ int srpt_enable_tpg(struct se_portal_group *se_tpg, bool enable)
 	struct srpt_target *target = to_srpt_target(se_tpg);
 
 	mutex_lock(&srpt_mutex);
+	/* A program that restores saved targets would serve the disks without their gates. */
+	if (enable && *target->config.resource && !srpt_resource_exists(target->config.resource)) {
+		srpt_cfg_warn("%s/%s/enable: the target belongs to the resource %s; start that with 'srptctl resource start'",
+			      target->wwn->name, target->tpg_name, target->config.resource);
+		mutex_unlock(&srpt_mutex);
+		return -ENOENT;
+	}
 	target->enabled = enable;
 	srpt_reconcile();
 	if (!enable)
@@ -162,15 +170,21 @@ static void srpt_drop_tpg(struct se_portal_group *se_tpg)
 /* Between these two calls, the link holds the device. */
 static int srpt_link_lun(struct se_portal_group *se_tpg, struct se_lun *se_lun)
 {
-	srpt_disk_link(rcu_dereference_protected(se_lun->lun_se_dev, true));
+	struct se_device *dev = rcu_dereference_protected(se_lun->lun_se_dev, true);
+
+	srpt_share_link(se_tpg, dev);
+	srpt_disk_link(dev);
 	srpt_capacity_link(to_srpt_target(se_tpg), se_lun);
 	return 0;
 }
 
 static void srpt_unlink_lun(struct se_portal_group *se_tpg, struct se_lun *se_lun)
 {
+	struct se_device *dev = rcu_dereference_protected(se_lun->lun_se_dev, true);
+
 	srpt_capacity_unlink(to_srpt_target(se_tpg), se_lun);
-	srpt_disk_unlink(rcu_dereference_protected(se_lun->lun_se_dev, true));
+	srpt_disk_unlink(dev);
+	srpt_share_unlink(se_tpg, dev);
 }
 
 static int srpt_init_nodeacl(struct se_node_acl *se_acl, const char *name)

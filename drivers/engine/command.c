@@ -150,7 +150,7 @@ static void srpt_cmd_set_status(struct srpt_cmd *cmd, u8 status)
 	}
 }
 
-static void srpt_cmd_respond_busy(struct srpt_cmd *cmd)
+void srpt_cmd_respond_busy(struct srpt_cmd *cmd)
 {
 	srpt_cmd_set_status(cmd, SAM_STAT_BUSY);
 	srpt_cmd_respond(cmd);
@@ -172,11 +172,9 @@ static void srpt_cmd_respond_invalid(struct srpt_cmd *cmd, bool with_code)
 	cmd->result.code = SRPT_RSP_INVALID_FIELD;
 }
 
-/* Gives LIO a command that has all its data. Returns false if the LIO session is stopping. */
-bool srpt_cmd_execute(struct srpt_cmd *cmd)
+/* What follows srpt_lio_prepare(), which returned @step. Returns as srpt_cmd_execute() does. */
+bool srpt_cmd_hand_over(struct srpt_cmd *cmd, enum srpt_lio_step step)
 {
-	enum srpt_lio_step step = srpt_lio_prepare(cmd);
-
 	if (unlikely(step == SRPT_LIO_CLOSED))
 		return false;
 	srpt_cmd_set_state(cmd, SRPT_CMD_EXECUTING);
@@ -188,9 +186,17 @@ bool srpt_cmd_execute(struct srpt_cmd *cmd)
 	return true;
 }
 
+/* Gives LIO a command that has all its data. Returns false if the LIO session is stopping. */
+bool srpt_cmd_execute(struct srpt_cmd *cmd)
+{
+	return srpt_cmd_hand_over(cmd, srpt_lio_prepare(cmd));
+}
+
 static inline void srpt_cmd_data_arrived(struct srpt_cmd *cmd)
 {
-	if (unlikely(cmd->iu.cdb[0] == PERSISTENT_RESERVE_OUT))
+	if (unlikely(READ_ONCE(cmd->lane->disk->share)))
+		srpt_pass_enter(cmd);
+	else if (unlikely(cmd->iu.cdb[0] == PERSISTENT_RESERVE_OUT))
 		srpt_reserve_start(cmd);
 	else if (unlikely(!srpt_cmd_execute(cmd)))
 		srpt_cmd_respond_busy(cmd);
@@ -316,11 +322,14 @@ void srpt_cmd_finished(struct srpt_cmd *cmd)
 	cmd->lane->meter.nr_in_backend--;
 	if (unlikely(cmd->abort))
 		srpt_drains_advance(cmd);
-	if (unlikely(cmd->sweeping)) {
+	if (likely(!cmd->sweeping && !cmd->past_gate)) {
+		srpt_cmd_answer(cmd);
+	} else if (cmd->past_gate) {
+		srpt_pass_leave(cmd);
+		srpt_cmd_answer(cmd);
+	} else {
 		srpt_cmd_set_state(cmd, SRPT_CMD_MANAGING);
 		srpt_sweep_wake(cmd);
-	} else {
-		srpt_cmd_answer(cmd);
 	}
 }
 
@@ -510,8 +519,13 @@ void srpt_cmd_abort(struct srpt_cmd *cmd, enum srpt_abort how)
 	if (cmd->state == SRPT_CMD_HELD) {
 		srpt_lane_unhold(cmd);
 		srpt_cmd_respond(cmd);
+	} else if (cmd->state == SRPT_CMD_AT_GATE) {
+		list_del(&cmd->node);
+		srpt_cmd_respond(cmd);
 	} else if (cmd->state == SRPT_CMD_EXECUTING && srpt_lane_withdraw(cmd)) {
 		srpt_lio_cancel(cmd);
+	} else if (cmd->past_gate) {
+		srpt_pass_abandon(cmd);
 	}
 }
 

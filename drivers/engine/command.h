@@ -6,6 +6,7 @@
 
 #include "srpt_states.h"
 #include "srpt_trace.h"
+#include "cluster/cluster.h"
 #include "engine/private.h"
 #include "engine/sweep.h"
 
@@ -40,6 +41,7 @@ struct srpt_cmd {
 	sense_reason_t (*lio_execute)(struct se_cmd *se_cmd);
 	sense_reason_t (*lio_complete)(struct se_cmd *se_cmd, bool success, int *post_ret);
 	struct srpt_sweep sweep;
+	struct srpt_passage passage;	/* only for a shared disk */
 
 	/* From here to the end, all is zero when a request starts. */
 	enum srpt_cmd_state state;
@@ -48,6 +50,7 @@ struct srpt_cmd {
 	bool started;		/* Its lane has admitted it. */
 	bool answered;
 	bool sweeping;		/* Its sweep answers it, some time after LIO has. */
+	bool past_gate;		/* of a shared disk, and not yet released by LIO */
 	struct hlist_node tag_node;
 	struct srpt_rx *rx;
 	struct srpt_wire_desc *table;	/* our copy of an external descriptor table */
@@ -72,6 +75,7 @@ void srpt_cmd_finished(struct srpt_cmd *cmd);
 void srpt_cmd_answer(struct srpt_cmd *cmd);
 void srpt_cmd_respond(struct srpt_cmd *cmd);
 void srpt_cmd_respond_sense(struct srpt_cmd *cmd, u8 key, u8 asc, u8 ascq);
+void srpt_cmd_respond_busy(struct srpt_cmd *cmd);
 bool srpt_cmd_post(struct srpt_cmd *cmd);
 void srpt_cmd_wrs_completed(struct srpt_cmd *cmd);
 void srpt_cmd_abort(struct srpt_cmd *cmd, enum srpt_abort how);

@@ -40,6 +40,8 @@ static void srpt_disk_free(struct work_struct *work)
 	mutex_unlock(&srpt_disks_lock);
 	srpt_stats_forget_disk(disk);
 	destroy_workqueue(disk->wq);
+	if (disk->share)
+		srpt_share_put(disk->share);
 	kfree(disk);
 	if (atomic_dec_and_test(&srpt_nr_disks))
 		wake_up_var(&srpt_nr_disks);
@@ -86,6 +88,8 @@ struct srpt_disk *srpt_disk_get(u32 id)
 
 	mutex_lock(&srpt_disks_lock);
 	disk = srpt_disk_find(id) ?: srpt_disk_create(id);
+	if (disk && !disk->share)
+		WRITE_ONCE(disk->share, srpt_share_get(id));
 	mutex_unlock(&srpt_disks_lock);
 	return disk;
 }

@@ -29,6 +29,7 @@ struct srpt_disk {
 	unsigned int closed;		/* how many turns close it; written under @lock */
 	unsigned long own_resets;	/* how many of LIO's resets of the device we caused */
 	struct workqueue_struct *wq;	/* runs its lanes' workers */
+	struct srpt_share *share;	/* if it is shared; it is set once, under srpt_disks_lock */
 	struct srpt_throttle throttle;
 
 	struct srpt_account account ____cacheline_aligned_in_smp;

@@ -31,6 +31,8 @@ struct srpt_lane *srpt_lane_create(struct srpt_engine *engine, const struct srpt
 		goto put_disk;
 	if (srpt_claim_init(&lane->claim, engine, &lane->disk->account))
 		goto free_workers;
+	if (READ_ONCE(lane->disk->share) && srpt_pass_create(lane))
+		goto exit_claim;
 
 	srpt_throttle_timer_init(lane);
 	srpt_meter_attach(lane);
@@ -41,6 +43,8 @@ struct srpt_lane *srpt_lane_create(struct srpt_engine *engine, const struct srpt
 	spin_unlock(&lane->disk->lock);
 	return lane;
 
+exit_claim:
+	srpt_claim_exit(&lane->claim);
 free_workers:
 	srpt_workers_free(lane);
 put_disk:
@@ -77,6 +81,8 @@ static void srpt_lane_retire(struct srpt_lane *lane)
 	hash_del(&lane->hash_node);
 	hrtimer_cancel(&lane->throttle_timer);
 	srpt_meter_detach(lane);
+	if (lane->pass)
+		srpt_pass_free(lane);
 	srpt_claim_exit(&lane->claim);
 	spin_lock(&lane->disk->lock);
 	lane->retired = true;

@@ -28,6 +28,7 @@ struct srpt_lane {
 	u32 nr_held;
 	struct list_head held;
 	struct srpt_claim claim;
+	struct srpt_pass *pass;		/* if its disk is shared */
 
 	/* Under the disk's lock. */
 	struct list_head disk_node;

@@ -28,6 +28,7 @@ void srpt_lio_adopt_reservation(const struct srpt_cmd *cmd);
 
 unsigned int srpt_lio_fetch_flags(const struct srpt_cmd *cmd);
 enum srpt_lio_step srpt_lio_prepare(struct srpt_cmd *cmd);
+bool srpt_cmd_hand_over(struct srpt_cmd *cmd, enum srpt_lio_step step);
 void srpt_lio_submit(struct srpt_cmd *cmd);
 void srpt_lio_cancel(struct srpt_cmd *cmd);
 bool srpt_lio_reset(struct srpt_cmd *tmf);

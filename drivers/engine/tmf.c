@@ -153,6 +153,7 @@ static const srpt_step srpt_lun_reset[] = {
 	srpt_tmf_abort_disk,
 	srpt_tmf_await_backend,
 	srpt_tmf_reset_device,
+	srpt_share_reset,
 	srpt_sweep_end_turn,
 	srpt_tmf_await_session,
 	srpt_tmf_finish,

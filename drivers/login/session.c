@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "srpt.h"
+#include "cluster/cluster.h"
 #include "login/quota.h"
 #include "login/session.h"
 
@@ -177,6 +178,7 @@ void srpt_session_leave(struct srpt_channel *channel)
 		hash_del(&session->hash_node);
 		srpt_session_leave_host(session);
 		srpt_engine_group_exit(&session->engines);
+		srpt_shares_end_session(session->engines.id);
 		kfree(session);
 	}
 	/* Last, because srpt_drop_tpg() frees the target as soon as it sees 0. */

@@ -7,6 +7,7 @@
 #include <linux/seq_file.h>
 
 #include "srpt.h"
+#include "cluster/cluster.h"
 #include "engine/disk.h"
 #include "engine/pool.h"
 #include "report/events.h"
@@ -238,6 +239,7 @@ static struct srpt_proc_file {
 	{ "channels", srpt_show_channels },
 	{ "hosts", srpt_show_hosts },
 	{ "disks", srpt_show_disks },
+	{ "reservations", srpt_show_reservations },
 	{ "ports", srpt_show_ports },
 	{ "pool", srpt_show_pools },
 	{ "limits", srpt_show_limits },

@@ -31,6 +31,7 @@ struct srpt_config {
 	struct srpt_cpus cpus;
 	u64 service_id;		/* 0 derives it from the target's ID */
 	char label[SRPT_LABEL_BYTES];
+	char resource[SRPT_LABEL_BYTES];
 
 	SRPT_TARGET_ATTRS(SRPT_CONFIG_NUMBER, SRPT_CONFIG_OTHER)
 };

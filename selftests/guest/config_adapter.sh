@@ -11,9 +11,11 @@ declare -A OTHER=(
 	[generate_node_acls]=1 [demo_mode_write_protect]=0 [cache_dynamic_acls]=1
 	[ports]=swib0:1 [portals]=192.0.2.1:5555 [service_id]=0x200601045300030b
 	[match]=guid [source]=fe80::/64 [discoverable]=0
-	[max_iops]=1000000 [max_bytes_per_sec]=10000000000 [groups]=pool
+	[max_iops]=1000000 [max_bytes_per_sec]=10000000000 [groups]=pool [port_number]=7
 	# With 1, the I/O that runs meanwhile would fail.
 	[drained]=0
+	# With a resource that does not exist, the target could not be enabled.
+	[resource]=none
 )
 
 # Each round changes every attribute, to the other value or back.

@@ -18,6 +18,8 @@ TABLE=(
 	"use_srq|0|yes=>1;1|2;maybe"
 	"queue_depth|128|3;1024|2;1025;4294967360"
 	"max_channels|32|1;1024|0;1025"
+	"port_number|0|1;65535|65536;-1"
+	"resource|none|san|$LONG"
 	"peer_timeout_secs|30|3600|2;3601"
 	"discoverable|1|0|2"
 	"poll_usecs|0|100000|100001;-1"

@@ -7,6 +7,7 @@
 
 DOCS=$SRPT_TOP/Documentation
 PROC=/proc/driver/ib_srpt
+CLUSTER=/sys/kernel/config/srpt_cluster
 
 # example NAME: run that block, on our adapter. Sets OUTPUT.
 example()
@@ -46,6 +47,8 @@ existing()
 			    /sys/module/ib_srpt/parameters/* "$PROC"/*; do
 			[[ ! -f $file || $file == "$TPG/rtpi" ]] || echo "$file"
 		done
+		mkdir -p "$CLUSTER/<resource>/<serial>" && find $CLUSTER
+		rmdir "$CLUSTER/<resource>/<serial>" "$CLUSTER/<resource>"
 		for file in "$PROC"/*; do
 			read -r line < "$file"
 			for pair in ${line/ text=*/ text=}; do

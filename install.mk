@@ -6,6 +6,8 @@ PREFIX	?= /usr/local
 SBINDIR	?= $(PREFIX)/sbin
 DATADIR	?= $(PREFIX)/share
 UNITDIR	?= $(PREFIX)/lib/systemd/system
+# Pacemaker looks nowhere else, whatever the prefix.
+OCFDIR	?= /usr/lib/ocf/resource.d
 # DKMS looks nowhere else, whatever the prefix.
 DKMSDIR	?= /usr/src/srpt-ng-$(VERSION)
 
@@ -13,7 +15,7 @@ module_sources	:= Kbuild VERSION drivers/probes.sh \
 		   $(wildcard include/*.h drivers/*.[ch] drivers/*/*.[ch])
 installed_tools	:= $(SBINDIR)/srptctl $(UNITDIR)/srpt-ng.service \
 		   $(UNITDIR)/srpt-ng-metrics.service $(UNITDIR)/srpt-ng-metrics.timer \
-		   $(DATADIR)/srpt-ng/alerts.yml \
+		   $(DATADIR)/srpt-ng/alerts.yml $(OCFDIR)/srpt-ng/target \
 		   $(DATADIR)/bash-completion/completions/srptctl \
 		   $(DATADIR)/man/man8/srptctl.8 $(DATADIR)/man/man5/srpt-ng.conf.5
 
@@ -35,6 +37,8 @@ install-tools: tools man
 		install -m 644 /dev/stdin $(DESTDIR)$(UNITDIR)/srpt-ng-metrics.service
 	install -m 644 -t $(DESTDIR)$(UNITDIR) tools/monitoring/srpt-ng-metrics.timer
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/srpt-ng tools/monitoring/alerts.yml
+	sed 's|@SBINDIR@|$(SBINDIR)|' tools/target.ocf.in | \
+		install -D /dev/stdin $(DESTDIR)$(OCFDIR)/srpt-ng/target
 	install -D -m 644 tools/srptctl.bash $(DESTDIR)$(DATADIR)/bash-completion/completions/srptctl
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/man/man8 $(BUILD)/man/srptctl.8
 	install -D -m 644 -t $(DESTDIR)$(DATADIR)/man/man5 $(BUILD)/man/srpt-ng.conf.5

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # srptctl, and a copy under ASan and UBSan for the host tests.
 
-CTL_PKGS := libconfig json-c libkmod blkid uuid librdmacm smartcols libxml-2.0 ncursesw
+CTL_PKGS := libconfig json-c libkmod blkid uuid librdmacm smartcols libxml-2.0 ncursesw zlib
 CTL_CFLAGS = -D_GNU_SOURCE -Iconfigfs -Itools -DSRPT_VERSION='"$(file <VERSION)"' \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(CTL_PKGS)))
 CTL_LIBS = $(shell pkg-config --libs $(CTL_PKGS))

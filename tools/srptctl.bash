@@ -15,7 +15,7 @@ _srptctl_values()
 {
 	case $1 in
 	TARGET)		_srptctl_column 1 target list; _srptctl_column 2 target list; echo all ;;
-	BACKSTORE | NAME | LUN)	_srptctl_column 1 backstore list ;;
+	BACKSTORE | NAME | LUN | DISK)	_srptctl_column 1 backstore list ;;
 	*HOST*)		_srptctl_column 1 host list; _srptctl_column 1 group list
 			_srptctl_column 3 acl list ;;
 	GROUP)		_srptctl_column 2 alua list; _srptctl_column 1 group list ;;
@@ -25,6 +25,7 @@ _srptctl_values()
 	COLUMN)		printf '%s\n' name iops read write inflight latency wait backend transfer p99 \
 				errors limit ;;
 	TYPE)		printf '%s\n' block file ramdisk ;;
+	RESOURCE)	compgen -G '/etc/srpt-ng.d/*.conf' | sed 's|.*/||; s/\.conf$//' ;;
 	SHARING)	printf '%s\n' none uncoordinated ;;
 	*FILE*NAME)	_srptctl_column 1 backstore list ;;
 	esac

@@ -10,6 +10,7 @@
 #include "file/read_hosts.h"
 #include "model/derive.h"
 #include "model/host.h"
+#include "model/resource.h"
 #include "model/sharing.h"
 #include "model/validate.h"
 #include "util/size.h"
@@ -86,6 +87,22 @@ static void check_sharing(struct reader *r, const config_setting_t *group,
 	}
 }
 
+static void read_compare_mode(struct reader *r, const config_setting_t *setting,
+			      struct backstore *backstore)
+{
+	const char *mode = value_text(r, setting);
+
+	if (!mode || str_eq(mode, "normal"))
+		return;
+	if (!str_eq(mode, "strict"))
+		read_error(r, setting, "compare_and_write is \"normal\" or \"strict\", not \"%s\"",
+			   mode);
+	else if (!sharing_has_gate(backstore))
+		read_error(r, setting, "compare_and_write can be strict only with sharing \"failover\" or \"cluster\"");
+	else
+		backstore->strict_compare = true;
+}
+
 static void read_backstore(struct reader *r, const config_setting_t *group)
 {
 	const config_setting_t *groups = member(group, "alua_groups");
@@ -95,7 +112,8 @@ static void read_backstore(struct reader *r, const config_setting_t *group)
 
 	if (!value_group(r, group, "a backstore",
 			 KEYS("name", "type", "path", "size", "serial", "device_id", "read_only",
-			      "buffered", "async", "nullio", "dummy", "alua_groups"),
+			      "buffered", "async", "nullio", "dummy", "alua_groups",
+			      "compare_and_write"),
 			 backstore_attrs, &attrs))
 		return;
 	name = value_text(r, value_required(r, group, "a backstore", "name"));
@@ -112,6 +130,7 @@ static void read_backstore(struct reader *r, const config_setting_t *group)
 	backstore->serial = xstrdup(value_text(r, member(group, "serial")));
 	read_storage(r, group, backstore);
 	check_sharing(r, group, backstore);
+	read_compare_mode(r, member(group, "compare_and_write"), backstore);
 	for (unsigned int i = 0; i < value_count(groups) && !reader_gives_up(r); i++)
 		read_alua_group(r, value_item(groups, i), backstore);
 }
@@ -174,7 +193,7 @@ static void read_target(struct reader *r, const config_setting_t *group)
 	struct target *target;
 	const char *tpg;
 
-	if (!value_group(r, group, "a target", KEYS("id", "tpg", "enabled", "luns", "acls"),
+	if (!value_group(r, group, "a target", KEYS("id", "tpg", "node", "enabled", "luns", "acls"),
 			 target_attrs, &attrs))
 		return;
 	id = read_target_id(r, group, &attrs);
@@ -190,12 +209,24 @@ static void read_target(struct reader *r, const config_setting_t *group)
 	}
 	target->line = line_of(group);
 	target->attrs = attrs;
+	target->node = xstrdup(value_text(r, member(group, "node")));
+	target->derived_id = !member(group, "id");
 	target->enabled = value_bool(r, member(group, "enabled"), true);
 	if (!member(group, "ports"))
 		attrs_set(&target->attrs, attr_find(target_attrs, "ports"), target_usual_ports(id));
 	for (unsigned int i = 0; i < value_count(luns) && !reader_gives_up(r); i++)
 		read_lun(r, value_item(luns, i), i, target);
 	read_acls(r, acls, target);
+}
+
+static void read_cluster(struct reader *r, const config_setting_t *group)
+{
+	if (!group || !value_group(r, group, "cluster", KEYS("name", "state_device"), NULL, NULL))
+		return;
+	r->model->cluster_line = line_of(group);
+	r->model->cluster_name = xstrdup(value_text(r, member(group, "name")));
+	r->model->state_device =
+		xstrdup(value_text(r, value_required(r, group, "cluster", "state_device")));
 }
 
 static void read_root(struct reader *r, const config_setting_t *root)
@@ -216,8 +247,9 @@ static void read_root(struct reader *r, const config_setting_t *root)
 		return;
 	}
 	value_group(r, root, "the top level",
-		    KEYS("version", "rdma_cm_port", "hosts", "groups", "backstores", "targets"),
-		    NULL, NULL);
+		    KEYS("version", "rdma_cm_port", "cluster", "hosts", "groups", "backstores",
+			 "targets"), NULL, NULL);
+	read_cluster(r, member(root, "cluster"));
 	r->model->rdma_cm_port = value_number(r, member(root, "rdma_cm_port"), UINT16_MAX, 0);
 	for (unsigned int i = 0; i < value_count(backstores) && !reader_gives_up(r); i++)
 		read_backstore(r, value_item(backstores, i));
@@ -256,6 +288,7 @@ int file_parse(struct model *model, const char *name, const char *data, size_t l
 		model_error(model, config_error_line(&config), errors, "%s",
 			    syntax_advice(config_error_text(&config)));
 	config_destroy(&config);
+	resource_validate(model, errors);
 	derive_serials(model, errors);
 	validate(model, errors);
 	if (errors->count - errors_before >= MAX_ERRORS)

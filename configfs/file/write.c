@@ -208,6 +208,7 @@ static void put_backstore(struct writer *w, const struct backstore *backstore)
 	put_flag(w, "nullio", backstore->nullio);
 	put_flag(w, "dummy", backstore->dummy);
 	put_attrs(w, backstore_attrs, &backstore->attrs);
+	put_text(w, "compare_and_write", backstore->strict_compare ? "strict" : NULL);
 	put_alua_groups(w, backstore);
 }
 
@@ -383,6 +384,7 @@ static void put_target(struct writer *w, const struct target *target)
 	put_text(w, "id", target->id);
 	if (!str_eq(target->tpg, DEFAULT_TPG))
 		put_text(w, "tpg", target->tpg);
+	put_text(w, "node", target->node);
 	if (!target->enabled)
 		put_bare(w, "enabled", "false");
 	put_attrs(w, target_attrs, &target->attrs);
@@ -395,6 +397,17 @@ static void put_target(struct writer *w, const struct target *target)
 	}
 	close_inner_list(w, target->luns.count);
 	put_acls(w, target);
+}
+
+static void put_cluster(struct writer *w, const struct model *model)
+{
+	put_key(w, "cluster");
+	fputc('{', w->out);
+	w->one_line = true;
+	put_text(w, "name", model->cluster_name);
+	put_text(w, "state_device", model->state_device);
+	w->one_line = false;
+	fputs(" };", w->out);
 }
 
 static void writer_open(struct writer *w, bool one_line)
@@ -450,6 +463,8 @@ char *file_format(const struct model *model)
 	put_number(&w, "version", FILE_FORMAT_VERSION);
 	if (model->rdma_cm_port)
 		put_number(&w, "rdma_cm_port", model->rdma_cm_port);
+	if (model->state_device)
+		put_cluster(&w, model);
 	put_roster(&w);
 	vec_for_each(backstore, &model->backstores) {
 		open_item(&w, "backstores", backstore == model->backstores.item, false);

@@ -48,7 +48,17 @@ int tree_read_brief(struct model *model, struct strings *errors);
  */
 int tree_read_folders(struct model *model, const struct strings *names, struct strings *errors);
 
+/*
+ * From now on, those two read only what belongs to @resource, or for NO_RESOURCE to
+ * none, and new backstores are made as its own. See model/resource.h.
+ */
+void tree_set_scope(const char *resource);
+/* That resource, or NULL while everything is read. */
+const char *tree_scope(void);
+
 /* A copy of a live model without what was left half made. */
 void tree_copy_finished(struct model *copy, const struct model *live);
+/* A copy without the resources, of which the saved file says nothing. */
+void tree_copy_plain(struct model *plain, const struct model *live);
 
 #endif

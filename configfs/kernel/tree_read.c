@@ -7,6 +7,7 @@
 #include "kernel/driver.h"
 #include "kernel/tree.h"
 #include "kernel/tree_reader.h"
+#include "model/resource.h"
 #include "model/roster.h"
 #include "model/scratch.h"
 #include "util/sys.h"
@@ -14,6 +15,18 @@
 bool tree_includes(const struct tree_reader *r, const char *name)
 {
 	return r->only ? strings_has(r->only, name) : !is_scratch_folder(name);
+}
+
+static const char *scope;
+
+void tree_set_scope(const char *resource)
+{
+	scope = resource;
+}
+
+const char *tree_scope(void)
+{
+	return scope;
 }
 
 char *tree_file(struct tree_reader *r, const char *dir, const char *file)
@@ -326,6 +339,8 @@ static int read_tree(struct model *model, bool brief, struct strings *errors)
 	model->driver = driver_identify(&model->driver_version);
 	tree_read_backstores(&reader);
 	read_fabric(&reader);
+	if (scope)
+		resource_narrow(model, scope);
 	read_stored_roster(&reader);
 	roster_settle(model);
 	tree_list(&reader, &fabrics, DT_DIR, LIO_DIR);
@@ -391,4 +406,25 @@ void tree_copy_finished(struct model *copy, const struct model *live)
 		if (backstore->incomplete)
 			backstore_remove(copy, backstore);
 	}
+}
+
+void tree_copy_plain(struct model *plain, const struct model *live)
+{
+	const char *earlier = scope;
+	struct strings errors = {};
+	struct model narrow;
+
+	model_copy(plain, live);
+	resource_narrow(plain, NO_RESOURCE);
+	if (plain->targets.count == live->targets.count)
+		return;
+	/* The roster has taken in the resources' hosts and groups too. */
+	scope = NO_RESOURCE;
+	if (!tree_read(&narrow, &errors)) {
+		model_free(plain);
+		tree_copy_finished(plain, &narrow);
+	}
+	scope = earlier;
+	model_free(&narrow);
+	strings_free(&errors);
 }

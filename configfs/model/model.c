@@ -269,6 +269,7 @@ static void target_copy(struct target *copy, const struct target *target)
 {
 	copy->id = xstrdup(target->id);
 	copy->tpg = xstrdup(target->tpg);
+	copy->node = xstrdup(target->node);
 	copy->enabled = target->enabled;
 	copy->lists_resized = target->lists_resized;
 	copy->line = target->line;
@@ -299,6 +300,7 @@ static void target_free(struct target *target)
 	strings_free(&target->login_info);
 	free(target->id);
 	free(target->tpg);
+	free(target->node);
 	free(target->dir);
 	free(target->state);
 }
@@ -477,6 +479,8 @@ void model_copy(struct model *copy, const struct model *model)
 	*copy = (struct model){
 		.rdma_cm_port = model->rdma_cm_port,
 		.file = xstrdup(model->file),
+		.state_device = xstrdup(model->state_device),
+		.cluster_name = xstrdup(model->cluster_name),
 		.driver = model->driver,
 		.driver_version = xstrdup(model->driver_version),
 		.registered = model->registered,
@@ -500,6 +504,8 @@ void model_free(struct model *model)
 	free(model->backstores.item);
 	free(model->targets.item);
 	free(model->file);
+	free(model->state_device);
+	free(model->cluster_name);
 	free(model->driver_version);
 	strings_free(&model->empty_hbas);
 	*model = (struct model){};

@@ -52,6 +52,7 @@ struct backstore {
 	bool read_only;			/* block */
 	bool buffered, async;		/* file */
 	bool nullio, dummy;		/* ramdisk */
+	bool strict_compare;		/* in a resource's file: compare_and_write = "strict" */
 	struct attrs attrs;
 	VEC(struct alua_group) groups;	/* always has DEFAULT_ALUA_GROUP */
 	unsigned int line;
@@ -101,6 +102,8 @@ struct acl {
 struct target {
 	char *id;			/* 0x and 32 digits */
 	char *tpg;			/* live: "" for a target that has none */
+	char *node;			/* the one machine that has it; see model/resource.h */
+	bool derived_id;		/* the file gives it no "id" key */
 	bool enabled;
 	struct attrs attrs;
 	VEC(struct lun) luns;
@@ -125,6 +128,8 @@ struct model {
 	VEC(struct target) targets;
 	struct target roster;		/* the named hosts and groups; see model/roster.h */
 	char *file;			/* where it was read from, for messages */
+	char *state_device, *cluster_name;	/* from the group "cluster" */
+	unsigned int cluster_line;
 
 	enum driver driver;		/* live */
 	char *driver_version;		/* live */

@@ -12,8 +12,15 @@ void sharing_set(struct backstore *b, const char *sharing)
 	attrs_set(&b->attrs, attr_find(backstore_attrs, "sharing"), sharing);
 }
 
+bool sharing_has_gate(const struct backstore *b)
+{
+	return str_eq(sharing_of(b), SHARING_FAILOVER) || str_eq(sharing_of(b), SHARING_CLUSTER);
+}
+
 bool sharing_turns_off(const struct backstore *b, const struct attr_def *def)
 {
+	if (sharing_has_gate(b))
+		return str_eq(def->key, "emulate_3pc");
 	return def->flags & ATTR_ONE_MACHINE && str_eq(sharing_of(b), SHARING_UNCOORDINATED);
 }
 
@@ -34,13 +41,8 @@ char *sharing_conflict(const struct backstore *b, const char *key)
 
 char *sharing_mistake(const struct backstore *b)
 {
-	const char *sharing = sharing_of(b);
-
-	if (!sharing || str_eq(sharing, "none"))
+	if (!str_eq(sharing_of(b), SHARING_UNCOORDINATED))
 		return NULL;
-	if (!str_eq(sharing, SHARING_UNCOORDINATED))
-		return xasprintf("sharing \"%s\" is not in this release; use \"uncoordinated\", which turns reservations off",
-				 sharing);
 	if (b->type == BACKSTORE_RAMDISK)
 		return xstrdup("no other machine can reach a ramdisk; leave out sharing");
 	if (b->buffered)

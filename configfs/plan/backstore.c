@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "kernel/tree.h"
+#include "model/resource.h"
 #include "model/sharing.h"
 #include "plan/planner.h"
 #include "util/size.h"
@@ -193,6 +194,8 @@ static uint32_t hba_number(const char *name)
 {
 	uint32_t hash = 2166136261U;
 
+	if (tree_scope() && *tree_scope())
+		return resource_hba(tree_scope());
 	for (; *name; name++)
 		hash = (hash ^ (unsigned char)*name) * 16777619U;
 	return FIRST_OWN_HBA + hash % FIRST_OWN_HBA;

@@ -70,6 +70,9 @@ void plan_roster(struct planner *p)
 {
 	__autofree char *text = file_format_roster(p->to);
 
+	/* A resource's hosts and groups are only on its targets, and its file has the rest. */
+	if (tree_scope() && *tree_scope())
+		return;
 	list_groups(p, ACTION_ADD, p->to, p->from);
 	list_hosts(p);
 	list_groups(p, ACTION_REMOVE, p->from, p->to);

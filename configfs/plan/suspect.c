@@ -39,31 +39,38 @@ static void add_lower(struct layers *layers, dev_t dev)
 	strings_free(&names);
 }
 
-static char *name_if_suspect(dev_t dev)
+static bool is_suspect(dev_t dev)
 {
 	__autofree char *path = device_kernel_path(dev);
 
-	if (path && (str_after(path, "/dev/rbd") || str_after(path, "/dev/drbd")))
-		return xstrdup(basename(path));
-	return NULL;
+	return path && (str_after(path, "/dev/rbd") || str_after(path, "/dev/drbd"));
 }
 
-char *suspect_device(const struct storage *storage)
+dev_t suspect_layer(const struct storage *storage)
 {
 	struct layers layers = {};
-	char *name = NULL;
+	dev_t found = 0;
 	size_t next = 0;
 
 	if (storage->dev)
 		*vec_push(&layers) = storage->dev;
 	for (int depth = 0; depth < MAX_LAYERS; depth++) {
-		for (size_t end = layers.count; !name && next < end; next++) {
-			name = name_if_suspect(layers.item[next]);
+		for (size_t end = layers.count; !found && next < end; next++) {
+			if (is_suspect(layers.item[next]))
+				found = layers.item[next];
 			add_lower(&layers, layers.item[next]);
 		}
 	}
 	free(layers.item);
-	return name;
+	return found;
+}
+
+char *suspect_device(const struct storage *storage)
+{
+	dev_t dev = suspect_layer(storage);
+	__autofree char *path = dev ? device_kernel_path(dev) : NULL;
+
+	return path ? xstrdup(basename(path)) : NULL;
 }
 
 static bool group_has_lun(const struct model *model, const struct backstore *b, const char *group)
@@ -86,9 +93,5 @@ const char *suspect_group(const struct model *model, const struct backstore *b)
 
 bool suspect_is_gateway(const struct model *model, const struct backstore *b)
 {
-	__autofree char *device = NULL;
-
-	if (!sharing_of(b) && suspect_group(model, b))
-		device = suspect_device(&b->storage);
-	return device;
+	return !sharing_of(b) && suspect_group(model, b) && suspect_layer(&b->storage);
 }

@@ -5,7 +5,8 @@
 
 #include "model/model.h"
 
-/* The name of an RBD or DRBD device that @storage is, or lies on; or NULL. */
+/* An RBD or DRBD device that @storage is, or lies on; or 0. The second gives its name. */
+dev_t suspect_layer(const struct storage *storage);
 char *suspect_device(const struct storage *storage);
 /* One of @b's ALUA groups that no LUN of @model is in, and so may be another gateway's; or NULL. */
 const char *suspect_group(const struct model *model, const struct backstore *b);

@@ -52,6 +52,20 @@ must srp_disks 1
 must fio_verify "$DISK" --size=256k
 printf '%s\n' 'HANDLER vdisk_nullio {' 'DEVICE a' '}' 'TARGET_DRIVER ib_srpt {' \
 	'TARGET fe80::1 {' 'enabled 1' 'LUN 0 a' '}' '}' > "$TMPDIR/scst.conf"
+must load loop
+must truncate -s 64M "$TMPDIR"/{state,shared}
+must capture state losetup --find --show "$TMPDIR/state"
+must capture shared losetup --find --show "$TMPDIR/shared"
+must mkdir -p /etc/srpt-ng.d
+defer rm -r /etc/srpt-ng.d
+defer quietly srptctl resource stop san
+cat > /etc/srpt-ng.d/san.conf << END
+version = 1;
+cluster = { state_device = "$state"; };
+backstores = ({ name = "shared"; path = "$shared"; serial = "abc"; sharing = "failover"; });
+targets = ({ id = "0x200002045300001100045381300030b2"; port_number = 1; luns = "shared";
+             ports = "swib0:1"; acls = "0x0011223344550e01"; });
+END
 
 while read -r -u 3 -a words; do
 	must verb "${words[@]}"
@@ -108,6 +122,15 @@ done 3<<- END
 	group list
 	group remove pool
 	host remove web
+	cluster init $state
+	resource start san
+	resource status san
+	cluster status
+	cluster prefer shared --none
+	reservation list
+	reservation clear shared --yes
+	resource stop san
+	cluster forget shared --yes
 END
 
 check "ibsrpdm" tool_looks_healthy ibsrpdm -d /dev/infiniband/umad2

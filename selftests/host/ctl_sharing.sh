@@ -116,6 +116,16 @@ try "what cannot be shared is refused" '
 	exits 1 ramdisk backstore add r --type ramdisk --size 1M sharing=uncoordinated &&
 	exits 1 "leave out buffered" backstore add a a --buffered sharing=uncoordinated &&
 	exits 2 "expected none, or uncoordinated" backstore add a a sharing=yes'
-try "a mode that this release lacks is refused by name" '
-	write "sharing = \"cluster\";" && exits 1 "sharing \"cluster\" is not in this release" apply'
+try "doctor finds RBD options that let a write land late" '
+	lies_on rbd0 && mkdir sys/block/rbd0/device && echo 0x0000000000000001 > sys/block/rbd0/device/features &&
+	echo "192.0.2.9:6789 name=admin rbd data -" > sys/block/rbd0/device/config_info &&
+	exits 0 "" export a "${TO[@]}" && json "[.findings[].id]" "[\"no-adapter\"]" doctor &&
+	echo 0x000000000000003d > sys/block/rbd0/device/features &&
+	sed -i s/admin/admin,osd_request_timeout=10/ sys/block/rbd0/device/config_info &&
+	exits 3 "[rbd-timeout]" doctor && contains "$OUT" "[rbd-exclusive-lock]"'
+try "and DRBD that acknowledges a write before its peer has it" '
+	lies_on dm-0 drbd1 && exits 0 "" export a "${TO[@]}" &&
+	printf " %s: cs:Connected ro:Primary/Secondary ds:UpToDate/UpToDate %s r-----\n" 0 A 1 C > proc/drbd &&
+	exits 3 "" doctor && lacks "$OUT" drbd-protocol && sed -i "s/ C / B /" proc/drbd &&
+	exits 3 "[drbd-protocol]" doctor'
 finish

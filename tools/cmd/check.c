@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The "check" verb, which finds what "apply" would refuse. */
+#include "cmd/resource_file.h"
 #include "cmd/saved.h"
 #include "cmd/verbs.h"
 #include "file/file.h"
@@ -7,15 +8,17 @@
 #include "output.h"
 #include "plan/harm.h"
 #include "plan/honesty.h"
+#include "plan/scope.h"
 
 /* Makes all the checks that "apply" makes before its first change. */
-static void check_machine(struct model *model, struct strings *errors)
+static void check_plan(struct model *model, struct strings *errors)
 {
 	struct impacts impacts = {};
 	struct plan plan = {};
 	struct model live;
 
-	if (!tree_read(&live, errors) && !saved_try(model, &live, &plan, errors))
+	if (!tree_read(&live, errors) && !scope_check(model, &live, tree_scope(), errors) &&
+	    !saved_try(model, &live, &plan, errors))
 		impacts_find(&impacts, &plan, &live);
 	/* Hosts come and go, so they are no fault of the file. */
 	vec_for_each(impact, &impacts) {
@@ -26,6 +29,21 @@ static void check_machine(struct model *model, struct strings *errors)
 	impacts_free(&impacts);
 	plan_free(&plan);
 	model_free(&live);
+}
+
+/* Of a resource's file, only this machine's part is checked. */
+static void check_machine(struct model *model, struct strings *errors)
+{
+	__autofree char *name = resource_of_file(model->file, model);
+	struct resource resource = { .name = name };
+
+	tree_set_scope(name ?: NO_RESOURCE);
+	if (name)
+		model_copy(&resource.file, model);
+	if (!name || !resource_prepare(&resource, errors))
+		check_plan(name ? &resource.file : model, errors);
+	tree_set_scope(NULL);
+	resource_free(&resource);
 }
 
 static void check_text(struct model *model, struct strings *errors)

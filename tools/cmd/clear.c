@@ -6,6 +6,8 @@
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 #include "kernel/driver.h"
+#include "kernel/tree.h"
+#include "model/resource.h"
 #include "selftest/scratch.h"
 
 /* The question is asked before the lock is taken, so that an unanswered one blocks nobody. */
@@ -53,8 +55,10 @@ static int empty(struct edit *edit)
 static int run_clear(const struct args *args)
 {
 	bool ask = !arg_flag(args, "yes") && !arg_flag(args, "dry-run");
-	int status = ask ? show_run(args, VIEW_NO_LIST, confirm) : EXIT_OK;
+	int status;
 
+	tree_set_scope(NO_RESOURCE);
+	status = ask ? show_run(args, VIEW_NO_LIST, confirm) : EXIT_OK;
 	return status ? status : edit_run(args, empty, NULL);
 }
 

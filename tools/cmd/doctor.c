@@ -14,6 +14,7 @@ static void check_host(const struct machine *machine)
 	check_counters(machine);
 	check_disks(machine);
 	check_shared_disks(machine);
+	check_cluster(machine);
 	check_saved(machine);
 	check_names(machine);
 	check_targets(machine);

@@ -11,12 +11,14 @@
 #include "kernel/tree.h"
 #include "model/derive.h"
 #include "model/keys.h"
+#include "model/resource.h"
 #include "model/roster.h"
 #include "model/validate.h"
 #include "output.h"
 #include "plan/merge.h"
 #include "plan/numbers.h"
 #include "plan/resolve.h"
+#include "plan/scope.h"
 
 /* A plan with fewer changes ends too soon to need a progress counter. */
 #define MIN_CHANGES_FOR_PROGRESS 200
@@ -30,6 +32,7 @@ int take_lock(void)
 	struct strings errors = {};
 	int busy = store_lock(false, &errors);
 
+	tree_set_scope(NO_RESOURCE);
 	if (busy > 0) {
 		fputs("srptctl: waiting for another srptctl to finish\n", stderr);
 		busy = store_lock(true, &errors);
@@ -208,6 +211,7 @@ static int prepare(struct edit *edit)
 	if (edit->unless_unchanged && !errors.count && changes_anything(edit))
 		return fail("%s", edit->unless_unchanged);
 	if (errors.count || validate(&edit->wanted, &errors) ||
+	    scope_check(&edit->wanted, &edit->live, NO_RESOURCE, &errors) ||
 	    resolve_backstores(&edit->wanted, &edit->live, edit->skipped, &errors) ||
 	    (!forced && numbers_check(&edit->wanted, &edit->live, &edit->history, edit->skipped,
 				      &errors)) ||

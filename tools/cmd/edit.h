@@ -54,7 +54,10 @@ void edit_remove(struct edit *edit, void (*remove)(struct model *model, const st
  */
 __printf(2, 3) void edit_exists(struct edit *edit, const char *fmt, ...);
 
-/* Waits for any other srptctl that is changing or saving.  Returns an exit code. */
+/*
+ * Waits for any other srptctl that is changing or saving, and leaves resources out of
+ * what is read from then on. Returns an exit code.
+ */
 int take_lock(void);
 
 #endif

@@ -8,6 +8,7 @@
 #include "cmd/show.h"
 #include "cmd/verbs.h"
 #include "file/store.h"
+#include "watch/cluster_metrics.h"
 #include "watch/exposition.h"
 #include "watch/io_metrics.h"
 
@@ -166,6 +167,7 @@ static void print_metrics(FILE *out, const struct view *view, const struct stats
 	print_targets(out, view);
 	print_sessions(out, view);
 	print_io_metrics(out, stats);
+	print_cluster_metrics(out);
 	print_failures(out);
 	print_saved(out, &view->model);
 }

@@ -6,6 +6,7 @@
 #include "cmd/saved.h"
 #include "cmd/show.h"
 #include "cmd/verbs.h"
+#include "kernel/tree.h"
 
 /*
  * One line of a target's tree. All are collected before any is printed, since the
@@ -268,18 +269,21 @@ static void json_status(const struct view *view, const struct rdma_ports *ports)
 static int show_status(struct view *view)
 {
 	struct rdma_ports ports = {};
+	struct model plain;
 	struct saved saved;
 
 	rdma_ports_read(&ports);
-	saved_read(&saved, &view->model);
+	tree_copy_plain(&plain, &view->model);
+	saved_read(&saved, &plain);
 	if (view->json) {
 		json_status(view, &ports);
-		json_saved(view->json, &saved, &view->model);
+		json_saved(view->json, &saved, &plain);
 	} else {
 		print_status(view, &ports);
-		print_saved(&saved, &view->model);
+		print_saved(&saved, &plain);
 	}
 	saved_free(&saved);
+	model_free(&plain);
 	rdma_ports_free(&ports);
 	return EXIT_OK;
 }

@@ -2,6 +2,7 @@
 /* Checks that the saved configuration would apply, and that all of it is running. */
 #include "cmd/saved.h"
 #include "doctor.h"
+#include "kernel/tree.h"
 
 #define MAX_EVIDENCE 10
 
@@ -63,7 +64,7 @@ static void check_pending(const struct machine *machine, const struct saved *sav
 	say_apply(finding, machine, saved, applies);
 }
 
-void check_saved(const struct machine *machine)
+static void check_file(const struct machine *machine)
 {
 	__autofree char *path = saved_path(NULL);
 	struct saved saved;
@@ -75,4 +76,13 @@ void check_saved(const struct machine *machine)
 	if (machine->live.driver == DRIVER_OURS)
 		check_pending(machine, &saved, path, applies);
 	saved_free(&saved);
+}
+
+void check_saved(const struct machine *machine)
+{
+	struct machine plain = *machine;
+
+	tree_copy_plain(&plain.live, &machine->live);
+	check_file(&plain);
+	model_free(&plain.live);
 }

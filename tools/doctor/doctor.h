@@ -37,6 +37,7 @@ void check_links(const struct machine *machine);
 void check_portals(const struct machine *machine);
 void check_disks(const struct machine *machine);
 void check_shared_disks(const struct machine *machine);
+void check_cluster(const struct machine *machine);
 void check_saved(const struct machine *machine);
 void check_names(const struct machine *machine);
 void check_targets(const struct machine *machine);

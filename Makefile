@@ -29,7 +29,8 @@ MAKEFLAGS += --no-print-directory
 include $(wildcard tools/build.mk selftests/*/build.mk) install.mk
 
 .PHONY: all modules tools guest-programs host-programs list-host-tests setup demo test test-all \
-	test-host test-debug test-system test-newest test-times lint docs clean help
+	test-host test-debug test-system test-cluster demo-cluster \
+	test-newest test-times lint docs clean help
 
 all: modules tools
 
@@ -55,6 +56,9 @@ demo: ## Export a disk and use it, in a guest; needs no RDMA hardware
 	@$(MAKE) -s -j$(shell nproc) tools
 	@$(LAB)/run --no-build --no-slub-debug -- selftests/demo/demo.sh
 
+demo-cluster: ## Lose one of two gateways under I/O, in guests with Pacemaker
+	@selftests/demo/rack
+
 test: ## Run each test once: on the host, or in a guest on Linux 6.12, 6.1 or 5.10
 	@$(SUITE) test
 
@@ -71,6 +75,9 @@ test-debug: ## Run the guest tests on a kernel with KASAN, lockdep and kmemleak
 
 test-system: ## Install, reboot, and fail over between gateways, in whole guest systems
 	@$(SUITE) system
+
+test-cluster: ## Serve one disk from several gateways, also under Pacemaker
+	@$(SUITE) system-cluster $(addprefix system-pacemaker_,san drbd rbd)
 
 test-newest: ## Run the guest tests on the newest kernel in Debian's backports
 	@$(SUITE) newest

@@ -45,6 +45,7 @@ def kind($kind): $all | map(select(.kind == $kind) | del(.kind));
 	shares: (kind("share") | shares),
 	wall: (kind("wall") | by_load(spread)),
 	sessions: kind("sessions"),
+	shared: kind("shared"),
 	login: kind("login"),
 	neighbour: kind("neighbour"),
 	memory: kind("memory")

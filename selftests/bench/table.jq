@@ -24,6 +24,8 @@ def events: ["send_posts", "recv_posts", "send_completions", "interrupts", "allo
 (.wall | table("IOPS by the clock over soft-RoCE, ours / in-tree"; ["load", "I/O", "median", "least", "most"];
 	[.load, .direction, .median, .least, .most])),
 (.sessions | table("Instructions per 4 KiB read, one session busy"; ["sessions", "instructions"]; [.sessions, .instructions])),
+(.shared | table("Instructions per I/O, without and with a gate"; ["load", "I/O", "plain", "shared", ""];
+	[.load, .direction, .plain, .shared, (.shared <= 1.02 * .plain | verdict)])),
 (.login | table("Instructions per login, both ends"; ["sessions", "instructions"]; [.sessions, .instructions])),
 (.neighbour | table("A LUN's latency at depth 8, beside another"; ["neighbour", "instructions"]; [.neighbour, .latency_ns])),
 (.memory | table("An idle channel over soft-RoCE"; ["driver", "use_srq", "KiB"]; [.driver, .use_srq, .channel_kib]))

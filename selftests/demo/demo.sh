@@ -7,20 +7,8 @@
 
 # shellcheck source=selftests/guest/lib/helpers.sh
 . "$SRPT_TOP/selftests/guest/lib/helpers.sh"
-set -eE -o pipefail
-trap 'echo "The demo failed at line $LINENO. The kernel log ends:"; dmesg | tail -n 20' ERR
-
-step()
-{
-	printf '\n== %s\n' "$*"
-}
-
-# show COMMAND: print a line of shell, and run it.
-show()
-{
-	echo "\$ $1"
-	eval "$1"
-}
+# shellcheck source=selftests/demo/steps.sh
+. "$SRPT_TOP/selftests/demo/steps.sh"
 
 finds()
 {

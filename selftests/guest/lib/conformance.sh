@@ -62,7 +62,7 @@ cases()
 		options+=(-t "$name")
 	done
 	while IFS= read -r line; do
-		name=${line#*ok * } name=${name%% # *} name=${name#rig.} name="$group: ${name//[_.]/ }"
+		name=${line#*ok * } name=${name%% # *} name=${name#rig.} name=${name#"$group".} name="$group: ${name//[_.]/ }"
 		case $line in
 		'ok '*' # SKIP '*)	skip "$name" "${line#* # SKIP }"; ((++ran)) ;;
 		'ok '*' # '* | 'not ok '*)

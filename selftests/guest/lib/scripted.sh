@@ -23,14 +23,14 @@ scripted_login()
 	ANSWER=$(srp_script "$SRP_PATH" "$@") || fail "no answer to the login: $ANSWER"
 }
 
-# gate_up: set GATED to a RAM disk of 32 MiB whose I/O "gate_close" holds back.
+# gate_up [DEVICE]: set GATED to 32 MiB, by default of RAM, whose I/O "gate_close" holds back.
 # It has two layers, because a suspended device does not count what it holds.
 gate_up()
 {
 	local gate
 
 	load dm_mod && modprobe brd rd_nr=1 rd_size=32768 &&
-		dmsetup create --noudevsync gate --table '0 65536 linear /dev/ram0 0' || return
+		dmsetup create --noudevsync gate --table "0 65536 linear ${1:-/dev/ram0} 0" || return
 	gate=(/sys/block/dm-*)
 	dmsetup create --noudevsync gated --table "0 65536 linear $(< "${gate[0]}/dev") 0" || return
 	gate=(/sys/block/dm-*)

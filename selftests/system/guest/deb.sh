@@ -50,7 +50,9 @@ first_boot()
 	must ln -s ../vdb /dev/vg0/data
 	check "the README's commands install the packages and export a disk" follow_readme || finish
 	check "no test module was installed" \
-		equal "$(find /lib/modules/*/updates -type f -printf '%f\n')" ib_srpt.ko.xz
+		equal "$(find /lib/modules/*/updates -type f -printf '%f\n' | sort | xargs)" \
+		"ib_srpt.ko.xz ib_srpt_dlm.ko.xz"
+	check "the agent is where Pacemaker looks" quietly /usr/lib/ocf/resource.d/srpt-ng/target meta-data
 	must quietly srptctl export /dev/vdc --name second --allow 0011:2233:4455:0b01 --save
 	must logs_in 2
 	IDENTITY=$(identity)

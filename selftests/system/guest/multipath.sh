@@ -44,13 +44,7 @@ check "both gateways show one disk" cmp /sys/block/{"${PATHS[1]##*/}","${PATHS[2
 check "which refuses reservations" unsupported sg_raw -r 8 "$DISK" 5e 0 0 0 0 0 0 0 8 0
 check "and COMPARE AND WRITE" unsupported sg_raw -s 1024 -i /dev/zero "$DISK" 89 0 0 0 0 0 0 0 0 0 0 0 0 1 0 0
 
-# Without udev, multipath reads the identifier from the disk.
-{ example gateway-multipath; echo 'defaults {
-	uid_attribute ""
-	user_friendly_names yes
-	find_multipaths no
-}'; } > /etc/multipath.conf
-multipathd -d -s &> /run/lab/multipathd.log &
+must run_multipathd
 check "multipathd joins the paths, and ranks them by ALUA" wait_for 120 paths_are "50 active 10 active"
 must dmsetup mknodes mpatha
 

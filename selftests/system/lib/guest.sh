@@ -15,7 +15,7 @@ BOOT=1
 use_hosts_module()
 {
 	[[ $SRPT_TEST_SCALE != full ]] || return 0
-	echo 'MAKE[0]="cp /run/lab/ib_srpt.ko ."' > /etc/dkms/srpt-ng.conf
+	echo 'MAKE[0]="cp /run/lab/ib_srpt.ko /run/lab/ib_srpt_dlm.ko ."' > /etc/dkms/srpt-ng.conf
 	skip "DKMS compiles the module" "dkms_6.12 shows that; SRPT_TEST_SCALE=full does it here too"
 }
 

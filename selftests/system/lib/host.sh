@@ -4,7 +4,7 @@
 
 set -uo pipefail
 # shellcheck source=selftests/lab/host.sh
-. "$(dirname "$0")/../lab/host.sh"
+. "$(dirname "${BASH_SOURCE[0]}")/../../lab/host.sh"
 # shellcheck source=selftests/lab/qemu.sh
 . "$LAB/qemu.sh"
 # shellcheck source=selftests/lab/tap.sh
@@ -23,7 +23,7 @@ boot_system()
 
 	kernel=$("$LAB/kernel" "$1") && image=$("$TOP/selftests/system/image") &&
 		modules=$("$LAB/modules" "$1") || return
-	mkdir -p "$SHARE"/selftests/{guest,system} && cp "$modules"/updates/{swib,ib_srpt}.ko "$SHARE" &&
+	mkdir -p "$SHARE"/selftests/{guest,system} && cp "$modules"/updates/{swib,ib_srpt*}.ko "$SHARE" &&
 		cp -r selftests/guest/lib "$SHARE/selftests/guest" &&
 		cp -r --parents selftests/lib build/kselftest "$SHARE" &&
 		cp -r selftests/system/{guest,lib} "$SHARE/selftests/system" || return

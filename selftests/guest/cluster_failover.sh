@@ -4,6 +4,7 @@
 # what is refused. One guest plays both gateways in turn, under two names.
 # lab: timeout=900
 # shellcheck disable=SC2317,SC2154,SC2016
+. "$(dirname "$0")/lib/config.sh"
 . "$(dirname "$0")/lib/io.sh"
 . "$(dirname "$0")/lib/conformance.sh"
 . "$(dirname "$0")/lib/ctl.sh"
@@ -37,13 +38,10 @@ is_free()
 # The initiator waits for the target to come back, as it would under multipath.
 moves_under_io()
 {
-	local writer
-
-	fio_verify "$holder" --size=2m --bs=16k --rate=500k &
-	writer=$!
-	total sessions writes && wait_for 30 total_above $((TOTAL + 10)) sessions writes &&
-		ctl resource stop san && is_free && kill -0 $writer &&
-		put /proc/sys/kernel/hostname gw2 && ctl resource start san && wait $writer
+	total sessions writes && io_start "$holder" &&
+		wait_for 30 total_above $((TOTAL + 10)) sessions writes &&
+		ctl resource stop san && is_free && put /proc/sys/kernel/hostname gw2 &&
+		ctl resource start san && wait_for 90 total_above 10 sessions writes && io_stop
 }
 
 # damage COPY: one byte of the disk's record.

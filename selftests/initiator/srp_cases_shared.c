@@ -199,6 +199,68 @@ TEST_F(shared, a_command_at_the_gate_can_be_aborted_or_lose_its_channel)
 	expect_pattern(a, SHARED, LBA, LEN, 4);
 }
 
+/* Sends a write to each of @count blocks from @lba on, and returns once they have all arrived. */
+static void queue_writes(struct channel *ch, u32 lba, u32 count, u32 seed)
+{
+	pattern_fill(ch->memory, count * BLOCK, seed);
+	for (u32 i = 0; i < count; i++)
+		submit(ch, immediate(ch, SHARED, cdb_rw(OUT, lba + i, BLOCK),
+				     ch->memory + i * BLOCK, BLOCK));
+	expect_good(once(ch, command(ch, SHARED, CDB(0))));
+}
+
+TEST_F(shared, of_two_full_queues_at_the_gate_one_is_aborted_and_one_served)
+{
+	struct channel *a = here(HOST_A), *served = here(HOST_B), *aborted = rig_sibling(a);
+	struct channel *b = there(HOST_B);
+	u32 count = served->granted - 2, lba = LBA + 128;
+	u64 stalled, change;
+
+	write_pattern(a, SHARED, lba + count, count * BLOCK, 5);
+	stalled = stall_write(served, 6);
+	change = submit(b, reserve_out(b, SHARED, REGISTER, 0, KEY_B));
+	UNTIL(state_has("this gateway's writes"));
+	queue_writes(served, lba, count, 7);
+	queue_writes(aborted, lba + count, count, 8);
+	expect_code(once(a, management(a, SHARED, ABORT_TASK_SET, 0)), 0);
+	for (u32 i = 0; i < count; i++)
+		ASSERT_EQ(next_rsp(aborted).status, TASK_ABORTED);
+
+	rig_gate(false);
+	expect_good(await(served, stalled));
+	expect_good(await(b, change));
+	for (u32 i = 0; i < count; i++)
+		expect_good(next_rsp(served));
+	expect_pattern(a, SHARED, lba, count * BLOCK, 7);
+	expect_pattern(a, SHARED, lba + count, count * BLOCK, 5);
+	expect_full_depth(aborted);
+}
+
+TEST_F(shared, a_write_at_the_gate_does_not_follow_its_number_to_another_disk)
+{
+	struct channel *a = here(HOST_A), *other = here(HOST_B), *b = there(HOST_B);
+	u64 stalled, change;
+	struct rsp rsp;
+
+	write_pattern(a, SHARED, 0, BLOCK, 9);
+	write_pattern(a, REFERENCE, 0, BLOCK, 10);
+	stalled = stall_write(a, 11);
+	change = submit(b, reserve_out(b, SHARED, REGISTER, 0, KEY_B));
+	UNTIL(state_has("this gateway's writes"));
+	queue_writes(other, 0, 1, 12);
+	rig_map("TPG", HOST_B, SHARED, REFERENCE);
+	rig_gate(false);
+	rsp = next_rsp(other);
+	rig_map("TPG", HOST_B, SHARED, SHARED);
+	make_ready(other, REFERENCE);
+
+	expect_sense(rsp, NO_SUCH_LUN);
+	expect_good(await(a, stalled));
+	expect_good(await(b, change));
+	expect_pattern(a, SHARED, 0, BLOCK, 9);
+	expect_pattern(a, REFERENCE, 0, BLOCK, 10);
+}
+
 TEST_F(shared, reserve_6_ends_on_a_reset_elsewhere_and_with_its_session)
 {
 	struct channel *a = here(HOST_A), *b = there(HOST_B), *sibling;
@@ -211,7 +273,11 @@ TEST_F(shared, reserve_6_ends_on_a_reset_elsewhere_and_with_its_session)
 	do
 		rsp = once(a, reserve_in(a, SHARED, 0));
 	while (rsp.status == TASK_ABORTED);
-	expect_sense(rsp, WAS_RESET);
+	/* An old LIO tells only the host that asked for the reset. */
+	if (rig_old_lio())
+		expect_data(rsp);
+	else
+		expect_sense(rsp, WAS_RESET);
 
 	expect_good(once(a, command(a, SHARED, CDB(RESERVE_6))));
 	sibling = rig_sibling(a);
@@ -254,14 +320,14 @@ TEST_F(shared, both_ports_report_the_same_groups)
 /* Before the race, one has been refused for a unit attention, and one for a conflict. */
 TEST_F(shared, of_racing_compares_one_wins)
 {
-	struct channel *a = here(HOST_A), *b = there(HOST_B);
+	struct channel *a = here(HOST_A), *b = there(HOST_B), *asker = rig_old_lio() ? b : a;
 	struct rsp rsp;
 	u64 tags[2];
 	int wins;
 
 	memset(a->memory, 0, BLOCK);
 	expect_good(exchange(a, transfer(a, SHARED, OUT, LBA, 0, BLOCK)));
-	expect_code(once(a, management(a, SHARED, LUN_RESET, 0)), 0);
+	expect_code(once(asker, management(asker, SHARED, LUN_RESET, 0)), 0);
 	/* Another gateway may learn of the reset only when this has arrived, and aborts it. */
 	do
 		rsp = once(b, compare_and_write(b, SHARED, LBA, 0, 1));

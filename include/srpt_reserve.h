@@ -70,6 +70,10 @@ void srpt_reserve_clear(struct srpt_record *record);
 /* reserve_ports.c */
 const struct srpt_record_port *srpt_record_port(const struct srpt_record *record, u16 number);
 bool srpt_gateway_owns(const struct srpt_gateway *gateway, const struct srpt_record_port *port);
+bool srpt_record_is_served_elsewhere(const struct srpt_record *record,
+				     const struct srpt_gateway *gateway);
+bool srpt_record_has_lost_port(const struct srpt_record *record,
+			       const struct srpt_gateway *gateway);
 bool srpt_record_reconcile(struct srpt_record *record, const struct srpt_gateway *gateway);
 bool srpt_record_forget_node(struct srpt_record *record, const char *node);
 enum srpt_alua_state srpt_port_alua_state(const struct srpt_record *record,

@@ -176,24 +176,25 @@ enum srpt_fault srpt_slot_claim(struct srpt_share *share)
 	return fault;
 }
 
-/* Whether a machine that is alive has a port of the disk online. A damaged record has none. */
-static bool srpt_slot_is_served(struct srpt_resource *resource, struct srpt_slot *slot,
-				const char *serial, struct srpt_record *record)
+/*
+ * Returns why the disk must keep its slot. Without a cluster, a gateway that has crashed
+ * looks like one that is serving, until another takes the disk over.
+ */
+static enum srpt_fault srpt_slot_check_unused(struct srpt_resource *resource,
+					      struct srpt_slot *slot, const char *serial,
+					      struct srpt_record *record)
 {
-	const struct srpt_record_port *port;
+	enum srpt_fault fault = srpt_store_load(&resource->store, slot, serial, record);
+	struct srpt_gateway gateway;
 	struct srpt_members members;
-	u32 i;
 
-	if (!srpt_resource_clustered(resource) ||
-	    srpt_store_load(&resource->store, slot, serial, record))
-		return false;
-	srpt_members_get(&members);
-	srpt_for_each_record_port(port, record)
-		for (i = 0; i < members.count; i++)
-			if (port->online && port->node_id == members.ids[i] &&
-			    port->node_id != members.own_id)
-				return true;
-	return false;
+	/* The record is lost, and to forget it is the only way on. */
+	if (fault == SRPT_FAULT_DAMAGED || fault == SRPT_FAULT_FOREIGN)
+		return SRPT_FAULT_NONE;
+	srpt_gateway_init(&gateway, resource, &members);
+	if (!fault && srpt_record_is_served_elsewhere(record, &gateway))
+		return SRPT_FAULT_IN_USE;
+	return fault;
 }
 
 /* The caller is a user of the resource, and no share here has the serial. */
@@ -205,11 +206,9 @@ enum srpt_fault srpt_slot_forget(struct srpt_resource *resource, const char *ser
 	struct srpt_slot slot;
 
 	if (record && srpt_directory_lock(resource, &held)) {
-		fault = srpt_store_find(&resource->store, resource->name, serial, &slot);
-		if (!fault && srpt_slot_is_served(resource, &slot, serial, record))
-			fault = SRPT_FAULT_IN_USE;
-		if (!fault)
-			fault = srpt_store_forget(&resource->store, resource->name, serial);
+		fault = srpt_store_find(&resource->store, resource->name, serial, &slot) ?:
+			srpt_slot_check_unused(resource, &slot, serial, record) ?:
+			srpt_store_forget(&resource->store, resource->name, serial);
 		srpt_directory_unlock(resource, &held);
 	}
 	vfree(record);

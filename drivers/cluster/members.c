@@ -35,6 +35,20 @@ bool srpt_members_get(struct srpt_members *members)
 	return known;
 }
 
+/* Says who this gateway is and which others are alive. @gateway then points into @members. */
+void srpt_gateway_init(struct srpt_gateway *gateway, const struct srpt_resource *resource,
+		       struct srpt_members *members)
+{
+	*gateway = (struct srpt_gateway){ .node = resource->node_name };
+	if (!srpt_resource_clustered(resource))
+		return;
+	if (srpt_members_get(members) && members->count) {
+		gateway->members = members->ids;
+		gateway->nr_members = members->count;
+	}
+	gateway->node_id = members->own_id;
+}
+
 static void srpt_members_changed(const struct srpt_members *members)
 {
 	struct srpt_share *share;

@@ -210,6 +210,8 @@ const char *srpt_members_join(struct srpt_resource *resource);
 void srpt_members_leave(struct srpt_resource *resource);
 bool srpt_members_get(struct srpt_members *members);
 bool srpt_members_changing(void);
+void srpt_gateway_init(struct srpt_gateway *gateway, const struct srpt_resource *resource,
+		       struct srpt_members *members);
 
 /* device.c */
 const char *srpt_state_device_open(struct srpt_resource *resource);

@@ -63,24 +63,6 @@ void srpt_share_tick_now(struct srpt_share *share)
 		mod_delayed_work(srpt_control_wq, &share->tick, 0);
 }
 
-/* Whether the record has a port online whose gateway is no longer in the cluster. */
-static bool srpt_share_has_lost_port(const struct srpt_share *share)
-{
-	const struct srpt_record_port *port;
-	struct srpt_members members;
-	u32 i;
-
-	if (!srpt_members_get(&members) || !members.count)
-		return false;
-	srpt_for_each_record_port(port, &share->record) {
-		for (i = 0; i < members.count && members.ids[i] != port->node_id; i++)
-			;
-		if (port->online && i == members.count)
-			return true;
-	}
-	return false;
-}
-
 /*
  * A host that gives up on a write repeats it through another gateway, and goes on to
  * newer ones. No write can be recalled, so the other gateways must wait for it. To ask
@@ -89,12 +71,16 @@ static bool srpt_share_has_lost_port(const struct srpt_share *share)
 static void srpt_share_watch_cluster(struct srpt_share *share, const struct srpt_write_ages *ages)
 {
 	bool late = ages->abandoned || ages->any > SRPT_LATE_WRITE;
+	struct srpt_gateway gateway;
+	struct srpt_members members;
 
 	if (late && !share->late)
 		pr_warn_ratelimited("disk %s: a write is stuck in the backend, so the disk pauses on all gateways\n",
 				    share->serial);
 	share->late = late;
-	if (share->admission == SRPT_ADMITTING && srpt_share_has_lost_port(share))
+	srpt_gateway_init(&gateway, share->resource, &members);
+	if (share->admission == SRPT_ADMITTING &&
+	    srpt_record_has_lost_port(&share->record, &gateway))
 		share->outdated = true;
 }
 

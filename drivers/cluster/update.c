@@ -22,21 +22,12 @@ static void srpt_share_view(struct srpt_share *share, struct srpt_view *view)
 	const struct srpt_link *link;
 
 	lockdep_assert_held(&share->lock);
-	*gateway = (struct srpt_gateway){
-		.node = share->resource->node_name,
-		.ports = view->ports,
-		.has_reserver = share->reserver,
-	};
+	srpt_gateway_init(gateway, share->resource, &view->members);
+	gateway->ports = view->ports;
+	gateway->has_reserver = share->reserver;
 	srpt_for_each_link(link, share)
 		if (link->se_tpg && !link->refusal && share->phase != SRPT_STOPPING)
 			view->ports[gateway->nr_ports++] = link->port_number;
-	if (!srpt_resource_clustered(share->resource))
-		return;
-	if (srpt_members_get(&view->members) && view->members.count) {
-		gateway->members = view->members.ids;
-		gateway->nr_members = view->members.count;
-	}
-	gateway->node_id = view->members.own_id;
 }
 
 static void srpt_share_convert(struct srpt_gate *gate, enum srpt_handle_id id,

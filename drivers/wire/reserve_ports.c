@@ -40,6 +40,30 @@ static bool srpt_is_alive(const struct srpt_gateway *gateway, u32 node_id)
 	return !gateway->members;
 }
 
+/* Whether a port is online on another gateway that is not known to be gone. */
+bool srpt_record_is_served_elsewhere(const struct srpt_record *record,
+				     const struct srpt_gateway *gateway)
+{
+	const struct srpt_record_port *port;
+
+	srpt_for_each_record_port(port, record)
+		if (port->online && !srpt_gateway_owns(gateway, port) &&
+		    srpt_is_alive(gateway, port->node_id))
+			return true;
+	return false;
+}
+
+/* Whether a port is still online although its gateway has left the cluster. */
+bool srpt_record_has_lost_port(const struct srpt_record *record, const struct srpt_gateway *gateway)
+{
+	const struct srpt_record_port *port;
+
+	srpt_for_each_record_port(port, record)
+		if (port->online && !srpt_is_alive(gateway, port->node_id))
+			return true;
+	return false;
+}
+
 static void srpt_port_remove(struct srpt_record *record, u32 index)
 {
 	record->nr_ports--;

@@ -44,10 +44,34 @@ moves_under_io()
 		ctl resource start san && wait_for 90 total_above 10 sessions writes && io_stop
 }
 
-# damage COPY: one byte of the disk's record.
+# The state device goes back to what it was while gw2 served the disk, and this is gw1 again.
+plays_the_standby()
+{
+	dd if="$state" of="$TMPDIR/served" bs=1M count=1 iflag=direct status=none &&
+		ctl resource stop san && put /proc/sys/kernel/hostname gw1 &&
+		dd if="$TMPDIR/served" of="$state" bs=1M conv=fsync status=none
+}
+
+# poke OFFSET HEX: into the two copies of the disk's record, which are 64 KiB each.
+poke()
+{
+	basenc --base16 -d <<< "${2^^}" | dd of="$state" bs=1 seek=$((131072 + $1)) conv=fsync status=none
+}
+
+# damage COPY
 damage()
 {
-	printf x | dd of="$state" bs=1 seek=$(((2 + $1) * 65536 + 250)) conv=fsync status=none
+	poke $(($1 * 65536 + 250)) 78
+}
+
+# One copy gets the next format's number, and the CRC for that from gzip's trailer.
+make_record_newer()
+{
+	local len crc
+
+	poke 16 00000002 && read -r len < <(od -An -j $((131072 + 12)) -N 4 -t u4 --endian=big "$state") &&
+		read -r crc _ < <(tail -c +$((131072 + 13)) "$state" | head -c $((len - 12)) | gzip |
+				  tail -c 8 | od -An -t x4) && poke 8 "$crc"
 }
 
 must ctl_begin
@@ -122,10 +146,15 @@ must srp_logout_all
 must sed -i "$MAKE_STRICT" $RESOURCE
 check "compare_and_write does not change under a running disk" \
 	ctl_refuses "another compare_and_write" resource start san
-must ctl resource stop san
+must plays_the_standby
+check "a standby cannot forget a disk that the other gateway serves" \
+	ctl_refuses "a gateway is serving disk" cluster forget data --yes
 must damage 0
 check "one damaged copy loses nothing" eval 'ctl resource start san && ctl_says 0xabc reservation list'
 must ctl resource stop san
+must make_record_newer
+check "a record of a newer format is neither served nor forgotten" eval \
+	'ctl_refuses "newer format" resource start san && ctl_refuses "cannot forget" cluster forget data --yes'
 must damage 0
 must damage 1
 check "two are refused by name" ctl_refuses "both copies on the state device are damaged" resource start san

@@ -239,12 +239,22 @@ TEST(reports)
 	EXPECT_EQ(data[10], 0xa5);
 }
 
-static bool reconcile(const char *node, u32 id, u16 port, u32 nr_members)
+/* The first @nr_members nodes are alive; with 0 that is unknown. It lasts until the next call. */
+static const struct srpt_gateway *gateway(const char *node, u32 id, u16 port, u32 nr_members)
 {
 	static const u32 members[] = { 1, 2, 3 };
+	static struct srpt_gateway self;
+	static u16 number;
 
-	return srpt_record_reconcile(&record, &(struct srpt_gateway){
-		node, id, &port, !!port, nr_members ? members : NULL, nr_members, true });
+	number = port;
+	self = (struct srpt_gateway){
+		node, id, &number, !!port, nr_members ? members : NULL, nr_members, true };
+	return &self;
+}
+
+static bool reconcile(const char *node, u32 id, u16 port, u32 nr_members)
+{
+	return srpt_record_reconcile(&record, gateway(node, id, port, nr_members));
 }
 
 /* A hex digit for the number of each group, and one for its state. */
@@ -283,6 +293,25 @@ TEST(ports_come_and_go)
 	/* With one gateway at a time, the new one has all the ports. */
 	EXPECT_TRUE(reconcile("other", 0, 2, 0));
 	EXPECT_EQ(groups(), 0x20);
+}
+
+TEST(a_gateway_serves_until_it_is_known_to_be_gone)
+{
+	EXPECT_TRUE(reconcile("two", 2, 2, 2));
+	EXPECT_FALSE(srpt_record_is_served_elsewhere(&record, gateway("two", 2, 0, 2)));
+	for (u32 nr_members = 0; nr_members < 3; nr_members++) {
+		const struct srpt_gateway *one = gateway("one", 1, 0, nr_members);
+
+		EXPECT_EQ(srpt_record_is_served_elsewhere(&record, one), nr_members != 1);
+		EXPECT_EQ(srpt_record_has_lost_port(&record, one), nr_members == 1);
+	}
+
+	/* With one gateway at a time, only its own stop or another's start ends that. */
+	EXPECT_TRUE(reconcile("two", 0, 2, 0));
+	EXPECT_TRUE(srpt_record_is_served_elsewhere(&record, gateway("one", 0, 0, 0)));
+	EXPECT_FALSE(srpt_record_is_served_elsewhere(&record, gateway("two", 0, 0, 0)));
+	EXPECT_TRUE(reconcile("two", 0, 0, 0));
+	EXPECT_FALSE(srpt_record_is_served_elsewhere(&record, gateway("one", 0, 0, 0)));
 }
 
 /* Whatever is sent, no host gains the right to write by a command of its own but these. */

@@ -86,7 +86,7 @@ static int forget_disk(const char *resource, const char *serial, struct strings 
 		return error_add(errors, "resource %s knows no disk \"%s\", and no such gateway that is away",
 				 resource, serial);
 	if (err == -EBUSY)
-		return error_add(errors, "a gateway is serving disk %s; stop resource %s everywhere first",
+		return error_add(errors, "a gateway is serving disk %s; stop resource %s everywhere first. If that gateway has crashed, start and stop the resource here",
 				 serial, resource);
 	if (err)
 		return error_add(errors, "cannot forget disk %s: %s; 'dmesg' has the reason",

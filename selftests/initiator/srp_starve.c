@@ -4,8 +4,8 @@
  * allocation in each round: the first, the second, and so on to the last.
  *
  * The injector lets a given amount pass and then fails what does not fit. It
- * counts pages or bytes and not calls, so each round learns from a tracepoint how
- * large the failed allocation was, and the next lets that much more pass.
+ * counts pages or bytes and not calls. Each round lets one more page pass, or as
+ * many more bytes as a tracepoint shows that the failed allocation had.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,12 +33,12 @@ static const char *control(const char *name)
 	return path;
 }
 
-static void trace_failures(const char *event, const char *filter)
+static void trace_failures(const char *event)
 {
 	char path[128];
 
 	snprintf(path, sizeof(path), TRACING "/events/kmem/%s/filter", event);
-	rig_put(path, filter);
+	rig_put(path, "ptr == 0");
 	snprintf(path, sizeof(path), TRACING "/events/kmem/%s/enable", event);
 	rig_put(path, "1");
 }
@@ -59,12 +59,10 @@ static u64 kmalloc_size(u64 bytes)
 
 static u64 failed_size(void)
 {
-	const char *key = counts_pages() ? "order=" : "bytes_req=";
+	const char *key = "bytes_req=";
 	const char *trace = rig_get(TRACING "/trace"), *found = strstr(trace, key);
 	u64 value = found ? strtoull(found + strlen(key), NULL, 10) : 0;
 
-	if (counts_pages())
-		return 1ULL << value;
 	return !found || strstr(trace, " kmalloc: ") ? kmalloc_size(value) : value;
 }
 
@@ -119,7 +117,7 @@ static void use(struct channel *ch, u32 seed)
 	attempt(ch, management(ch, 0, LUN_RESET, 0));
 }
 
-static void visit(u32 seed)
+static void visit(void (*work)(struct channel *ch, u32 seed), u32 seed)
 {
 	struct login login = rig_login(HOST_A);
 	struct channel ch;
@@ -128,7 +126,7 @@ static void visit(u32 seed)
 	channel_request(&ch, &login);
 	if (channel_answer(&ch, PATIENCE_MS) == RAWRC_REP) {
 		REQUIRE(channel_accept(&ch, true), "the adapter refuses the REP's terms");
-		use(&ch, seed);
+		work(&ch, seed);
 	} else {
 		REQUIRE(ch.answer.type == RAWRC_REJ, "the login gets no answer");
 		refused++;
@@ -137,24 +135,43 @@ static void visit(u32 seed)
 	UNTIL(!*rig_get("/proc/driver/ib_srpt/channels"));
 }
 
-/* Returns the amount for the next round, or 0 if this one had all it needed. */
-static u64 round_with(u64 amount)
+/* Lets @amount pass, and then fails @times allocations; "-1" is all of them. */
+static void inject(u64 amount, const char *times)
 {
 	char text[24];
-	u64 next;
 
 	/* Through the shrinker, this empties the pool. */
 	rig_put("/proc/sys/vm/drop_caches", "2");
 	fclose(fopen(TRACING "/trace", "w"));
 	snprintf(text, sizeof(text), "%lu", amount);
 	rig_put(control("space"), text);
-	rig_put(control("times"), "1");
+	rig_put(control("times"), times);
 	rig_put(control("probability"), "100");
-	visit(4 * amount);
+}
+
+/* A buffer falls back on smaller chunks, so one failure alone need not end its command. */
+static void use_without_pages(struct channel *ch, u32 seed)
+{
+	make_ready(ch, 0);
+	inject(0, "-1");
+	attempt(ch, transfer(ch, 0, IN, 0, 0, 128 * KIB));
+	rig_put(control("probability"), "0");
+	use(ch, seed);
+}
+
+/* Returns the amount for the next round, or 0 if this one had all it needed. */
+static u64 round_with(u64 amount)
+{
+	u64 next;
+
+	inject(amount, "1");
+	visit(use, 4 * amount);
 	rig_put(control("probability"), "0");
 
 	if (strtol(rig_get(control("times")), NULL, 10))
 		return 0;
+	if (counts_pages())
+		return amount + 1;
 	next = amount - strtoull(rig_get(control("space")), NULL, 10);
 	next += failed_size() + 1;
 	return next > amount ? next : amount + 1;
@@ -166,14 +183,12 @@ int main(int argc, char **argv)
 
 	REQUIRE(argc == 2, "Usage: srp_starve failslab|fail_page_alloc");
 	injector = argv[1];
-	if (counts_pages()) {
-		trace_failures("mm_page_alloc", "pfn == 0xffffffffffffffff");
-	} else {
-		trace_failures("kmalloc", "ptr == 0");
-		trace_failures("kmem_cache_alloc", "ptr == 0");
-	}
+	trace_failures("kmalloc");
+	trace_failures("kmem_cache_alloc");
 	for (u64 amount = 1; (amount = round_with(amount));)
 		rounds++;
+	if (counts_pages())
+		visit(use_without_pages, 0);
 	rig_put(TRACING "/events/kmem/enable", "0");
 	printf("# %u allocations failed: %u logins refused, %u commands failed\n", rounds, refused,
 	       failed);
@@ -181,7 +196,7 @@ int main(int argc, char **argv)
 
 	refused = 0;
 	failed = 0;
-	visit(0);
+	visit(use, 0);
 	REQUIRE(!refused && !failed, "the target has not recovered");
 	return 0;
 }

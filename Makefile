@@ -22,6 +22,9 @@ HOST_TESTS	:=
 SUITE		 = $(LAB)/suite $(if $(RESUME),--resume)
 HOST_RESULTS	:= $(BUILD)/results/host.results
 
+# Installing a package can rebuild the host's initramfs, which takes RESUME for its swap device.
+unexport RESUME
+
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 MAKEFLAGS += --no-print-directory

@@ -82,6 +82,12 @@ interrupt_ends_a_test()
 	(($? == 1)) || { kill "$pid"; fail "the test has outlived its runner"; }
 }
 
+hides_resume()
+{
+	# shellcheck disable=SC2016
+	equal "$(make -s RESUME=1 --eval 'show: ; @echo $${RESUME-unset}' show)" unset
+}
+
 check "make test runs each test once, also a new one, and names the rest" plans test \
 	"run 6.1 listed" "run 6.12 new" "skip 6.12 slow only in 'make test-all': it is slow" \
 	"skip debug special only in 'make test-all': it needs KASAN"
@@ -100,4 +106,5 @@ check "KVM is used if a kernel boots" probe_says works good "$booted"
 check "but not if the guest hangs" probe_says fails bad 'exec sleep 3600'
 check "which is found out only once" probe_says fails bad "$booted"
 check "interrupting a run ends the test that is running" interrupt_ends_a_test
+check "RESUME does not reach the packages that a run installs" hides_resume
 finish

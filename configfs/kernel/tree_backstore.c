@@ -16,6 +16,7 @@
 #include "util/sys.h"
 
 #define PRODUCT_ALIAS_BYTES	15
+#define FILEIO_MAX_BYTES	(8 << 20)
 #define NAME_NOTE		"name="
 #define SHARING_NOTE		"sharing="
 
@@ -123,11 +124,32 @@ static void guess_probed(struct backstore *b)
 	set_initial_number(b, "unmap_zeroes_data", 0);
 }
 
+static uint64_t folder_number(struct tree_reader *r, const char *dir, const char *file)
+{
+	__autofree char *text = tree_file(r, dir, file);
+
+	return text ? strtoull(text, NULL, 10) : 0;
+}
+
+/*
+ * optimal_sectors starts as hw_max_sectors. In Linux 6.1 and earlier, a file's
+ * hw_max_sectors has since been scaled to its block_size.
+ */
+static uint64_t first_max_sectors(struct tree_reader *r, const char *dir, const struct backstore *b)
+{
+	uint64_t sectors = folder_number(r, dir, "attrib/hw_max_sectors");
+	uint64_t first_block = folder_number(r, dir, "attrib/hw_block_size");
+
+	if (b->type == BACKSTORE_FILE && first_block &&
+	    sectors * folder_number(r, dir, "attrib/block_size") == FILEIO_MAX_BYTES)
+		return FILEIO_MAX_BYTES / first_block;
+	return sectors;
+}
+
 static void find_defaults(struct tree_reader *r, const char *dir, struct backstore *b)
 {
 	static const char *const from_hardware[][2] = {
 		{ "block_size", "attrib/hw_block_size" },
-		{ "optimal_sectors", "attrib/hw_max_sectors" },
 		{ "pi_prot_type", "attrib/hw_pi_prot_type" },
 		{ "queue_depth", "attrib/hw_queue_depth" },
 	};
@@ -139,6 +161,7 @@ static void find_defaults(struct tree_reader *r, const char *dir, struct backsto
 
 		set_initial(b, from_hardware[i][0], value);
 	}
+	set_initial_number(b, "optimal_sectors", first_max_sectors(r, dir, b));
 	set_initial(b, "product_id", attrs_get(&b->attrs, "emulate_model_alias") ?
 		    alias : backstore_product(b->type));
 	set_initial_number(b, "emulate_write_cache", b->buffered);

@@ -429,6 +429,25 @@ static void note_sharing(struct planner *p, const char *dir, const struct backst
 	plan_step(p, STEP_WRITE, alias, "%s/alias", dir);
 }
 
+/*
+ * In Linux 6.1 and earlier, the larger a file's blocks are, the fewer optimal_sectors it
+ * takes: not even the number that it starts with. So that is set while they are smallest.
+ */
+static void set_backstore_attr(struct planner *p, const char *title, const char *dir,
+			       const struct backstore *b, const struct attr_def *def,
+			       const char *value)
+{
+	const struct attr_def *block = attr_find(backstore_attrs, "block_size");
+	const char *size = backstore_setting(b, block);
+	bool limited = size && b->type == BACKSTORE_FILE && str_eq(def->key, "optimal_sectors");
+
+	if (limited)
+		plan_attr(p, NULL, dir, block, "512");
+	plan_attr(p, title, dir, def, value);
+	if (limited)
+		plan_attr(p, NULL, dir, block, size);
+}
+
 static void build_backstore(struct planner *p, const struct backstore *to)
 {
 	static const struct backstore nothing;
@@ -447,7 +466,7 @@ static void build_backstore(struct planner *p, const struct backstore *to)
 		const char *value = attr_change(from, to, def);
 
 		if (value && !(def->flags & ATTR_NOTED))
-			plan_attr(p, title, dir, def, value);
+			set_backstore_attr(p, title, dir, to, def, value);
 	}
 	if (!str_eq(sharing_of(from), sharing_of(to)))
 		note_sharing(p, dir, from, to);

@@ -6,6 +6,17 @@
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"
 
+# image_with SETTINGS BLOCK-SIZE OPTIMAL-SECTORS: one apply gives a file that, for good.
+image_with()
+{
+	local dirs
+
+	echo "version = 1; backstores = ({ name = \"image\"; path = \"$TMPDIR/a file\"; $1 });" > image &&
+		ctl apply image && ctl_says "Nothing to change" apply image || return
+	dirs=("$LIO"/core/fileio_*/image/attrib)
+	equal "$(< "${dirs[0]}/block_size") $(< "${dirs[0]}/optimal_sectors")" "$2 $3"
+}
+
 must ctl_begin
 must load loop
 cd "$TMPDIR" || exit
@@ -47,4 +58,13 @@ check "a file without the settings puts the defaults back" ctl apply plain
 must ctl save -
 check "but for those that come from the device" \
 	equal "$(grep -c -E 'emulate|_id = "[A-Z]|block_size|alua|target' <<< "${OUT#*version}")" 0
+
+# Up to Linux 6.1, a file's hw_max_sectors follows its block size.
+check "a file with large blocks is left alone by a second apply" image_with 'block_size = 4096;' 4096 16384
+check "and saved without optimal_sectors" eval 'ctl save - && not contains "$OUT" optimal_sectors 2> /dev/null'
+check "which can be set" image_with 'block_size = 4096; optimal_sectors = 128;' 4096 128
+check "and put back" image_with 'block_size = 2048;' 2048 16384
+must ctl clear --yes
+check "what version 0.1 saved for such a file applies" \
+	image_with 'block_size = 4096; optimal_sectors = 16384;' 4096 16384
 finish

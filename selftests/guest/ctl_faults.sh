@@ -17,7 +17,7 @@ cat > one <<- END
 	backstores = (
 	  { name = "stays"; path = "$TMPDIR/file"; size = "1M";
 	    alua_groups = ({ name = "near"; id = 1; }); },
-	  { name = "old"; path = "/dev/ram0"; emulate_tpws = true; }
+	  { name = "old"; path = "/dev/ram0"; emulate_fua_write = false; }
 	);
 	targets = (
 	  { label = "kept"; luns = ({ backstore = "stays"; alua_group = "near"; }, "old");

@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # What lets a slow disk run at its own speed, as counts. "make bench" has the rates.
 # lab: exact
+# lab: not 5.10: its null_blk takes no request of 512 KiB
 
 # shellcheck source=selftests/guest/lib/io.sh
 . "$(dirname "$0")/lib/io.sh"
@@ -12,7 +13,8 @@ IOS=200
 WAKING=/sys/kernel/tracing/events/sched/sched_waking
 
 # wakes_two_threads if|of: one for the command's arrival and one for its completion. The
-# rest is for signalled sends and for the kernel's own timers.
+# rest is for signalled sends and for the kernel's own timers. A thread that dd wakes is the
+# initiator's: on Linux 6.1 its block layer hands each write to one.
 wakes_two_threads()
 {
 	local wakes other=of=/dev/null
@@ -21,7 +23,8 @@ wakes_two_threads()
 	: > /sys/kernel/tracing/trace && put $WAKING/filter 'comm ~ "kworker/0*"' &&
 		put /sys/kernel/tracing/tracing_on 1 && put $WAKING/enable 1 &&
 		dd "$1=${DISKS[0]}" "$other" "${1}lag=direct" bs=4k count=$IOS status=none
-	put $WAKING/enable 0 && wakes=$(grep -c sched_waking /sys/kernel/tracing/trace) &&
+	put $WAKING/enable 0 &&
+		wakes=$(grep -v '^ *dd-' /sys/kernel/tracing/trace | grep -c sched_waking) &&
 		holds "$wakes >= $IOS && $wakes <= 2 * $IOS + $IOS / 5"
 }
 

@@ -62,7 +62,7 @@ demo: ## Export a disk and use it, in a guest; needs no RDMA hardware
 demo-cluster: ## Lose one of two gateways under I/O, in guests with Pacemaker
 	@selftests/demo/rack
 
-test: ## Run each test once: on the host, or in a guest on Linux 6.12, 6.1 or 5.10
+test: ## Run each test once: on the host, or in a guest on Linux 6.12 or 5.10
 	@$(SUITE) test
 
 test-all: ## Run every test on every kernel; RESUME=1 runs only what has not passed

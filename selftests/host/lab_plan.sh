@@ -17,7 +17,7 @@ printf 'list-host-tests:\n' > "$work/Makefile"
 : > "$work/selftests/guest/slow.sh"
 : > "$work/selftests/guest/new.sh"
 echo '# lab: only debug: it needs KASAN' > "$work/selftests/guest/special.sh"
-printf '%s\n' 'guest/listed 7 6.1' 'guest/slow 99 no it is slow' > "$lab/schedule"
+printf '%s\n' 'guest/listed 7 5.10' 'guest/slow 99 no it is slow' > "$lab/schedule"
 
 # plans PART LINE...: the plan is these lines, without the times and files of its runs.
 plans()
@@ -48,10 +48,10 @@ names_skips()
 
 refreshes()
 {
-	mkdir -p "$work/build/results/6.1"
-	echo 'time 6.1/listed 12' > "$work/build/results/6.1/listed"
+	mkdir -p "$work/build/results/5.10"
+	echo 'time 5.10/listed 12' > "$work/build/results/5.10/listed"
 	quietly "$lab/plan" --refresh && equal "$(xargs < "$lab/schedule")" \
-		"guest/listed 12 6.1 guest/new 30 6.12 guest/slow 99 no it is slow guest/special 30 6.12"
+		"guest/listed 12 5.10 guest/new 30 6.12 guest/slow 99 no it is slow guest/special 30 6.12"
 }
 
 # probe_says works|fails CACHE SCRIPT: with that script in place of QEMU.
@@ -82,6 +82,29 @@ interrupt_ends_a_test()
 	(($? == 1)) || { kill "$pid"; fail "the test has outlived its runner"; }
 }
 
+# With one slot. Lint and the first test each wait for the other at a pipe, and a test that
+# finds the other one running fails.
+lint_takes_no_slot()
+{
+	local name
+
+	printf '%s\n' 'list-host-tests: ; @echo one two' 'tools guest-programs host-programs: ; @:' \
+		'lint: ; nice > niceness && timeout 60 cat meeting' > "$work/Makefile" &&
+		ln -sf /bin/true "$lab/setup" && mkfifo "$work/meeting" || return
+	for name in one two; do
+		cat > "$work/$name" <<- END && chmod +x "$work/$name" || return
+			#!/bin/sh -e
+			mkdir running
+			[ -e met ] || timeout 60 tee met meeting < /dev/null
+			sleep 1
+			rmdir running
+			echo 1..1; echo ok 1
+		END
+	done
+	equal "$(SRPT_JOBS=1 "$lab/suite" lint host | tail -n 1)" "3 passed, 0 failed, 0 skipped" &&
+		equal "$(< "$work/niceness")" 19 "lint's niceness"
+}
+
 hides_resume()
 {
 	# shellcheck disable=SC2016
@@ -89,7 +112,7 @@ hides_resume()
 }
 
 check "make test runs each test once, also a new one, and names the rest" plans test \
-	"run 6.1 listed" "run 6.12 new" "skip 6.12 slow only in 'make test-all': it is slow" \
+	"run 5.10 listed" "run 6.12 new" "skip 6.12 slow only in 'make test-all': it is slow" \
 	"skip debug special only in 'make test-all': it needs KASAN"
 check "a kernel's part runs all that it can" plans newest \
 	"run newest listed" "run newest new" "run newest slow" "skip newest special it needs KASAN"
@@ -106,5 +129,6 @@ check "KVM is used if a kernel boots" probe_says works good "$booted"
 check "but not if the guest hangs" probe_says fails bad 'exec sleep 3600'
 check "which is found out only once" probe_says fails bad "$booted"
 check "interrupting a run ends the test that is running" interrupt_ends_a_test
+check "lint runs beside the tests, and gives way to them" lint_takes_no_slot
 check "RESUME does not reach the packages that a run installs" hides_resume
 finish

@@ -61,7 +61,8 @@ check "but for those that come from the device" \
 
 # Up to Linux 6.1, a file's hw_max_sectors follows its block size.
 check "a file with large blocks is left alone by a second apply" image_with 'block_size = 4096;' 4096 16384
-check "and saved without optimal_sectors" eval 'ctl save - && not contains "$OUT" optimal_sectors 2> /dev/null'
+must ctl save -
+check "and saved without optimal_sectors" not grep optimal_sectors <<< "$OUT"
 check "which can be set" image_with 'block_size = 4096; optimal_sectors = 128;' 4096 128
 check "and put back" image_with 'block_size = 2048;' 2048 16384
 must ctl clear --yes

@@ -11,9 +11,11 @@
 
 TIMEOUT=4
 
+# A disk opens before its probe is over, and rmmod waits for every probe in the kernel.
 log_in()
 {
-	srp_login_ib ch_count=2 && srp_disks && klog_mark
+	klog_mark && srp_login_ib ch_count=2 && srp_disks &&
+		wait_for 60 klog_has 'Attached SCSI disk' && klog_mark
 }
 
 # The bound has two seconds to spare for the test's own polling.

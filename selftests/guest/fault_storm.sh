@@ -49,7 +49,9 @@ must scripted_path
 must quiet_console
 must put "$SWIB/log_misuse" 0
 untracked=
-if [[ $(< /sys/kernel/slab/kmalloc-64/store_user) == 1 ]]; then
+if [[ $SRPT_KERNEL == 5.10 ]]; then
+	untracked="this kernel's slub_debug does not list the stacks of allocations"
+elif [[ $(< /sys/kernel/slab/kmalloc-64/store_user) == 1 ]]; then
 	must count_objects
 	must holds "$OBJECTS > 0"
 else

@@ -33,7 +33,7 @@ write_block()
 # settled DISK: take its unit attentions.
 settled()
 {
-	wait_for 30 sg_turs "$1" > /dev/null
+	wait_for 30 quietly test_unit_ready "$1"
 }
 
 # shows_protected OFFSET CDB...: the passed-through disk's answer has the WP bit there.

@@ -54,7 +54,7 @@ check "and is verified" io_stop
 must acl_add "$(initiator_id 2 1)"
 must login_by dgid initiator_ext=1 2
 must srp_disks
-must wait_for 30 quietly sg_turs "$DISK"
+must wait_for 30 quietly test_unit_ready "$DISK"
 check "the reservation fences another host" contains "$(write_block "$DISK")" "Reservation Conflict"
 must quietly mpathpersist --out --release --param-rk=0xabc --prout-type=5 $MAP
 check "until it is released" wait_for 30 quietly write_block "$DISK"

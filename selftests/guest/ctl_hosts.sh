@@ -55,11 +55,11 @@ must one_login
 must srp_disks
 check "and carries writes" fio_verify "$DISK" --size=64k --bsrange=4k-16k
 
-sg_turs "$DISK" &> /dev/null
+test_unit_ready "$DISK" &> /dev/null
 must quietly sg_persist --out --register --param-sark=abcd "$DISK"
 must quietly sg_persist --out --reserve --param-rk=abcd --prout-type=1 "$DISK"
 must ctl backstore set old size=2M
-must wait_for 30 quietly sg_turs "$DISK"
+must wait_for 30 quietly test_unit_ready "$DISK"
 must sed -i 's|name = "old";|& vendor_id = "OTHER";|' $CONF
 check "the unit's reload refuses to harm the host, and names it" \
 	ctl_refuses "shrink disk old, which is in use by web" apply --skip-missing

@@ -75,7 +75,7 @@ check "a verb does not take a disk from under its host" \
 must eval "sed 's|name = \"ram0\";|& vendor_id = \"OTHER\";|' $CONF > $TMPDIR/other"
 check "a dry run of apply says that it would" ctl_says "rebuilds the LUNs of disk ram0" apply --dry-run "$TMPDIR/other"
 
-sg_turs "$DISK" &> /dev/null
+test_unit_ready "$DISK" &> /dev/null
 must quietly sg_persist --out --register --param-sark=abcd --param-aptpl "$DISK"
 must quietly sg_persist --out --reserve --param-rk=abcd --prout-type=1 "$DISK"
 must capture session srpt_get sessions session

@@ -8,7 +8,7 @@
 # answers DEVICE PART: to TEST UNIT READY.
 answers()
 {
-	contains "$(sg_turs -v "$1" 2>&1)" "$2"
+	contains "$(test_unit_ready "$1" 2>&1)" "$2"
 }
 
 must ctl_begin
@@ -24,17 +24,17 @@ must srp_disks 2
 same=$(sg_of "${DISKS[0]}") grown=$(sg_of "${DISKS[5]}")
 
 must ctl backstore set b size=2M
-check "the other disk reports nothing" quietly sg_turs "$same"
+check "the other disk reports nothing" quietly test_unit_ready "$same"
 check "nor does INQUIRY" quietly sg_inq "$grown"
 check "the next command reports the new size" answers "$grown" "Capacity data has changed"
-check "once" quietly sg_turs "$grown"
+check "once" quietly test_unit_ready "$grown"
 must put "$LIO"/core/*/b/control fd_dev_size=$((3 << 20))
 check "the driver lists a LUN that has grown unannounced" reads "$TPG/resized_luns" 1
 check "and takes no other number" refuses "$TPG/resized_luns" 5
 check "backstore resize announces it" ctl_says "tell the hosts" backstore resize b
 check "a read is repeated after that, and succeeds" \
 	dd if="${DISKS[5]}" of=/dev/null bs=4k count=1 iflag=direct status=none
-check "having taken the report" quietly sg_turs "$grown"
+check "having taken the report" quietly test_unit_ready "$grown"
 
 must ctl backstore set b size=4M
 must ctl target drain all --force
@@ -45,6 +45,6 @@ check "and a write" not sg_raw -s 512 -i /dev/urandom "$same" 2a 00 00 00 00 00 
 check "which leaves the disk alone" cmp -n 1M "$TMPDIR/a" /dev/zero
 check "but gives the size" quietly sg_readcap "$same"
 must ctl target resume all
-check "it resumes in the same session" quietly sg_turs "$same"
+check "it resumes in the same session" quietly test_unit_ready "$same"
 # The session ends with the other disk's report still pending, for the leak checker to see.
 finish

@@ -178,7 +178,7 @@ check "top then shows the limit, and the time as waiting" top_shows \
 	'.hosts[0] | .max_iops == 100 and .wait_s > 0.28 and .backend_s < 0.002 and .throttled_per_sec > 90'
 
 must limit max_iops=1
-check "a path check does not wait behind a limit" takes_less 200 sg_turs "${WEB[1]}"
+check "a path check does not wait behind a limit" takes_less 200 quietly test_unit_ready "${WEB[1]}"
 check "nor does a reservation command" takes_less 200 quietly sg_persist -k "${WEB[1]}"
 check "lifting a limit frees the waiting commands" \
 	eval 'limit max_iops=0 && takes_less 1500 wait_for 30 total_is 0 stats held'

@@ -63,6 +63,9 @@ is_shut_out()
 	equal $? 24 "the exit status of a write"
 }
 
+# Why libiscsi skips a test on a SCSI generic device, in Debian 12 and in Debian 13.
+ISCSI_ONLY='only supported for iSCSI|Not an iSCSI device'
+
 # libiscsi_passes DISK DISK: two paths to it. CUnit counts a test that is skipped as passed.
 libiscsi_passes()
 {
@@ -74,10 +77,10 @@ libiscsi_passes()
 		"$(sg_of "$2")" &> $log
 	read -r _ _ ran _ failed _ < <(grep '^ *tests ' $log)
 	holds "$ran > 0" && equal "$failed" 0 "$(grep -B 3 FAILED $log)" &&
-		equal "$(sed -n '/^Suite/,$p' $log | grep SKIPPED | grep -v 'only supported for iSCSI')" "" "skips"
+		equal "$(sed -n '/^Suite/,$p' $log | grep SKIPPED | grep -v -E "$ISCSI_ONLY")" "" "skips"
 }
 
 skip_iscsi_only()
 {
-	skip "$(grep -c 'only supported for iSCSI' /run/lab/libiscsi.log) of libiscsi's tests" "they need iSCSI"
+	skip "$(grep -c -E "$ISCSI_ONLY" /run/lab/libiscsi.log) of libiscsi's tests" "they need iSCSI"
 }

@@ -109,6 +109,12 @@ sg_of()
 	echo "/dev/${dirs[0]##*/}"
 }
 
+# test_unit_ready DEVICE: the sg_turs of sg3_utils 1.48 sends nothing, and succeeds.
+test_unit_ready()
+{
+	sg_raw --readonly "$1" 00 00 00 00 00 00
+}
+
 # srp_logout [HOST]
 srp_logout()
 {

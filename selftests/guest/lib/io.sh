@@ -150,7 +150,7 @@ start_load()
 make_initiator_give_up()
 {
 	rport_set fast_io_fail_tmo=0 reconnect_delay=off || return
-	sg_turs "$DISK" &> /dev/null || true
+	test_unit_ready "$DISK" &> /dev/null || true
 }
 
 no_hosts_left()

@@ -1,6 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Seeing sessions, closing them, and the limits on their channels.
+# lab: not 5.10: it closes more channels at once than that soft-RoCE handles reliably
 # shellcheck source=selftests/guest/lib/config.sh
 . "$(dirname "$0")/lib/config.sh"
 

@@ -3,6 +3,7 @@
  * Reads JSON into a tree of nodes. json-c parses it, but keeps no line numbers. So
  * a cursor moves through the text in step with the walk over json-c's objects.
  */
+#include <ctype.h>
 #include <json.h>
 
 #include "file/file.h"
@@ -94,6 +95,27 @@ static int read_value(struct cursor *c, struct json_object *value, struct node *
 	return 0;
 }
 
+/*
+ * The cursor can follow only strict JSON. In that mode json-c 0.18 refuses every byte that
+ * is not ASCII, so the syntax is checked on a copy without them.
+ */
+static struct json_object *parse_strictly(struct json_tokener *tokener, const char *text)
+{
+	__autofree char *ascii = xstrdup(text);
+	int size = (int)strlen(text) + 1;
+
+	for (char *at = ascii; *at; at++)
+		if (!isascii(*at))
+			*at = '?';
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+	json_object_put(json_tokener_parse_ex(tokener, ascii, size));
+	if (json_tokener_get_error(tokener) != json_tokener_success)
+		return NULL;
+	json_tokener_reset(tokener);
+	json_tokener_set_flags(tokener, 0);
+	return json_tokener_parse_ex(tokener, text, size);
+}
+
 int json_parse(struct import *im, const char *text, struct node *root)
 {
 	struct json_tokener *tokener = json_tokener_new_ex(MAX_NODE_DEPTH);
@@ -103,8 +125,7 @@ int json_parse(struct import *im, const char *text, struct node *root)
 
 	if (!tokener)
 		return refuse(im, root, "out of memory");
-	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-	document = json_tokener_parse_ex(tokener, text, (int)strlen(text) + 1);
+	document = parse_strictly(tokener, text);
 	if (document) {
 		err = read_value(&cursor, document, root);
 	} else {

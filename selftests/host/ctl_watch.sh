@@ -265,7 +265,7 @@ TZ=UTC check "events, and those that were missed" exits 0 "\
 1970-01-02 00:00:01 missed  3 events that the driver no longer has
 1970-01-02 00:00:01 lost    0x0011223344550b03 (fe80::3) to ib0:1 on ib0:1 [peer_timeout]: no answer
 1970-01-02 00:00:02 target  ib0:1 is waiting: for a link" events
-check "as JSON" json '.events | [.[0].time, .[0].session, .[1].count, .[3].state, .[3].host]' \
+check "as JSON" json '.events | [.[0].time + 0, .[0].session, .[1].count, .[3].state, .[3].host]' \
 	'[86400.25,7,3,"waiting",null]' events
 check "the manual has each key of events and top" same "$(for key in $({
 	"$SRPTCTL" events --json && "$SRPTCTL" top --json --interval 0.1

@@ -6,7 +6,8 @@
 . "$(dirname "$0")/lib/common.sh"
 . "$(dirname "$0")/lib/ctl.sh"
 
-# image_with SETTINGS BLOCK-SIZE OPTIMAL-SECTORS: one apply gives a file that, for good.
+# image_with SETTINGS BLOCK-SIZE OPTIMAL-SECTORS: the settings give a file these values, and
+# a second apply changes nothing.
 image_with()
 {
 	local dirs
